@@ -1,0 +1,23 @@
+"""The command line. Commands import their work lazily, so that `--help` answers at once."""
+
+import sys
+
+import typer
+
+from arena.errors import ArenaError, UserError
+
+app = typer.Typer(
+    help="A LangGraph agent that learns to play ARC-AGI-3 games from their frames.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except (UserError, ArenaError) as error:
+        print(f"arcloom: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, UserError) else 1)

@@ -1,0 +1,1 @@
+"""State, nodes, graph specs and their builder, rewiring, and the turn loop."""

@@ -1,0 +1,1 @@
+"""The journal, which outlives runs, and the run log, which is the truth about one."""

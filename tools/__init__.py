@@ -1,0 +1,1 @@
+"""What an agent may do, and the gate that every action passes."""
