@@ -1,0 +1,256 @@
+"""Reads and writes recordings (JSON Lines of frames) and traces (one list of actions)."""
+
+import gzip
+import io
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TextIO
+
+from arena.errors import UserError
+from arena.types import CLICK, RESET, Action, GameState, Step
+from arena.wire import click_data, parse_action, parse_observation
+
+type Warn = Callable[[str], None]
+
+GZIP_MAGIC = b"\x1f\x8b"
+# The engine's longest reply, 1,000 frames, takes under 17 million characters.
+MAX_LINE = 32_000_000
+# Room for half a million actions, and little enough to try on every file.
+MAX_TRACE = 8_000_000
+FORMAT_VERSION = 1
+LOST = "labels every action RESET, as the official agents of 2026 do, so its actions are unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Trace:
+    """The actions after the opening RESET, and the levels they completed if the file says."""
+
+    game_id: str
+    actions: tuple[Action, ...]
+    levels: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Play:
+    """A line of a recording that answers an action."""
+
+    line: int
+    action: Action | None
+    data: dict[str, Any]
+
+
+def read_recording(path: Path, warn: Warn) -> Iterator[Step]:
+    """Stream a recording's steps.
+
+    An action that the game ignored is left out. Any other line without frames becomes a step
+    that isn't `known`.
+    """
+    lost = _actions_were_lost(path)
+    last: Step | None = None
+    played = False
+    for play in _plays(path, warn):
+        played = True
+        action = None if lost else play.action
+        if play.data.get("frame"):
+            if lost and last is None:
+                warn(f"{path} {LOST}.")
+            try:
+                observation = parse_observation(play.data)
+            except ValueError as error:
+                raise UserError(f"{path}, line {play.line}: {error}. Mend or delete it.") from error
+            last = Step(last.index + 1 if last else 0, action, observation)
+            yield last
+        elif last is not None:
+            warn(f"{path}, line {play.line} has no frames, so the board before it stands in.")
+            last = Step(last.index + 1, action, last.observation, known=False)
+            yield last
+    if last is None:
+        raise _no_frames(path, has_actions=played or _read_trace(path) is not None)
+
+
+def read_actions(path: Path, warn: Warn) -> Trace:
+    """The actions of a trace, or of a recording with or without frames."""
+    if trace := _read_trace(path):
+        return trace
+    if _actions_were_lost(path):
+        raise UserError(f"{path} {LOST}. `arcloom inspect` can still show its frames.")
+    game_id = recording_game_id(path)
+    actions: list[Action] = []
+    levels = None
+    for play in _plays(path, warn):
+        if play.action is None:
+            raise UserError(f"{path}, line {play.line} has no usable action. Mend or delete it.")
+        actions.append(play.action)
+        levels = play.data.get("levels_completed", play.data.get("score"))
+    opening = actions[:1] == [RESET]
+    return Trace(game_id, tuple(actions[opening:]), levels if type(levels) is int else None)
+
+
+def recording_game_id(path: Path) -> str:
+    """The game that a recording or a trace is of."""
+    played = False
+    if trace := _read_trace(path):
+        return trace.game_id
+    for play in _plays(path, _ignore):
+        played = True
+        if game_id := play.data.get("game_id"):
+            return str(game_id).strip()
+    if played:
+        raise UserError(f'{path} names no game. Add "game_id" to the data of its first line.')
+    raise _no_frames(path, has_actions=False)
+
+
+def write_recording(path: Path, game_id: str, steps: Iterable[Step], guid: str = "") -> None:
+    """Write the toolkit's format, gzipped if the name ends in .gz."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "wt", encoding="utf-8") as file:
+        completed = 0
+        for step in steps:
+            seen, action = step.observation, step.action
+            data = {
+                "game_id": game_id,
+                "state": seen.state,
+                "levels_completed": seen.levels_completed,
+                "win_levels": seen.win_levels,
+                "action_input": action
+                and {"id": action.name, "data": click_data(action), "reasoning": None},
+                "guid": guid,
+                "full_reset": step.index == 0 or seen.levels_completed < completed,
+                "available_actions": seen.available,
+                "frame": seen.frames.tolist() if step.known else [],
+            }
+            line = {"timestamp": datetime.now(UTC).isoformat(), "data": data}
+            file.write(json.dumps(line, separators=(",", ":")) + "\n")
+            completed = seen.levels_completed
+
+
+def write_trace(path: Path, trace: Trace) -> None:
+    actions = [[a.id, a.x, a.y] if a.id == CLICK else [a.id] for a in trace.actions]
+    data = {"version": FORMAT_VERSION, "game_id": trace.game_id, "levels": trace.levels}
+    path.write_text(json.dumps(data | {"actions": actions}) + "\n", encoding="utf-8")
+
+
+def _plays(path: Path, warn: Warn) -> Iterator[_Play]:
+    """The lines that answer an action, less the actions that a finished game ignored."""
+    over = warned = False
+    for number, entry in _entries(path, warn):
+        data = entry.get("data", entry) if isinstance(entry, dict) else None
+        if not isinstance(data, dict) or not ("frame" in data or "action_input" in data):
+            continue
+        action = _action(data.get("action_input"))
+        ended = data.get("state") in (GameState.GAME_OVER, GameState.WIN)
+        if over and ended and not data.get("frame") and action != RESET:
+            if not warned:
+                warn(f"{path}, line {number}: actions sent to a finished game are left out.")
+            warned = True
+            continue
+        over = ended
+        yield _Play(number, action, data)
+
+
+def _action(given: Any) -> Action | None:
+    with suppress(AttributeError, ValueError):
+        data = given.get("data") or {}
+        return parse_action(given.get("id"), data.get("x"), data.get("y"))
+    return None
+
+
+def _actions_were_lost(path: Path) -> bool:
+    """Reads only as far as the first action that isn't RESET."""
+    resets = 0
+    for play in _plays(path, _ignore):
+        if play.action != RESET:
+            return False
+        # The toolkit marks true restarts, and a script often begins with two.
+        resets += not play.data.get("full_reset")
+    return resets > 1
+
+
+def _entries(path: Path, warn: Warn) -> Iterator[tuple[int, Any]]:
+    """Each line's number and JSON. Only the last line may be broken."""
+    broken = None
+    for number, line in enumerate(_lines(path, warn), start=1):
+        if line.isspace():
+            continue
+        if broken:
+            if _read_trace(path):
+                return
+            raise UserError(
+                f"{path}, line {broken} is not JSON. A recording has one JSON object a line."
+            )
+        try:
+            entry = json.loads(line)
+        except (ValueError, RecursionError):
+            broken = number
+        else:
+            yield number, entry
+    if broken:
+        warn(f"{path}, line {broken} is cut short, and is left out.")
+
+
+def _lines(path: Path, warn: Warn) -> Iterator[str]:
+    with _open(path) as file:
+        try:
+            while line := file.readline(MAX_LINE):
+                if len(line) == MAX_LINE:
+                    raise UserError(f"{path} has a line too long for a recording. Is it one?")
+                yield line
+        except EOFError:
+            warn(f"{path} is cut short, so its last line is left out.")
+
+
+def _read_trace(path: Path) -> Trace | None:
+    """None if the file isn't shaped like a trace."""
+    try:
+        with _open(path) as file:
+            data = json.loads(file.read(MAX_TRACE))
+    except (EOFError, ValueError, RecursionError):
+        return None
+    if not isinstance(data, dict) or "actions" not in data:
+        return None
+    if data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        raise UserError(f"{path} is a trace of another version. Upgrade arcloom to read it.")
+    game_id, levels = data.get("game_id"), data.get("levels")
+    if not isinstance(game_id, str) or not isinstance(data["actions"], list):
+        raise UserError(f'{path} needs "game_id" and a list of "actions" to be a trace.')
+    if levels is not None and type(levels) is not int:
+        raise UserError(f'{path}: make "levels" a whole number, or leave it out.')
+    actions = []
+    for number, item in enumerate(data["actions"], start=1):
+        try:
+            actions.append(parse_action(*item) if isinstance(item, list) else parse_action(item))
+        except (TypeError, ValueError) as error:
+            raise UserError(
+                f"{path}, action {number}: write [0] to [7], or [6, x, y] for a click."
+            ) from error
+    return Trace(game_id.strip(), tuple(actions), levels)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[TextIO]:
+    try:
+        if not path.is_file():
+            raise UserError(f"{path} is not a file. Give the path of a recording or a trace.")
+        with path.open("rb") as raw:
+            stream = gzip.GzipFile(fileobj=raw) if raw.peek().startswith(GZIP_MAGIC) else raw
+            with io.TextIOWrapper(stream, encoding="utf-8-sig") as file:
+                yield file
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8, plain or gzipped.") from error
+    except (OSError, zlib.error) as error:
+        raise UserError(f"Can't read {path}: {error}. Check it, or copy it again.") from error
+
+
+def _no_frames(path: Path, *, has_actions: bool) -> UserError:
+    if has_actions:
+        return UserError(f"{path} has actions but no frames. `arcloom verify` can replay it.")
+    return UserError(f"{path} has no frames and no actions. Give a recording or a trace.")
+
+
+def _ignore(_: str) -> None:
+    """For a look ahead, whose warnings the real pass will give."""

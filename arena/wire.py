@@ -1,0 +1,70 @@
+"""The JSON of a frame, as the REST API sends it and recordings keep it."""
+
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.types import ACTION_NAMES, CLICK, SIZE, Action, GameState, Observation
+
+LAST_COLOUR = 15
+
+
+def parse_observation(data: Mapping[str, Any]) -> Observation:
+    """Read a frame of 2025 or 2026; ValueError says what is wrong with it."""
+    try:
+        return Observation(
+            frames=_frames(data["frame"]),
+            state=parse_state(data["state"]),
+            levels_completed=int(data.get("levels_completed", data.get("score")) or 0),
+            win_levels=int(data.get("win_levels", data.get("win_score")) or 0),
+            available=tuple(map(_action_id, data.get("available_actions") or ())),
+        )
+    except KeyError as error:
+        raise ValueError(f"{error} is missing") from error
+    except (TypeError, OverflowError) as error:
+        raise ValueError(f"a field has the wrong type ({error})") from error
+
+
+def parse_state(name: object) -> GameState:
+    """The API's specification says NOT_STARTED where the engine says NOT_PLAYED."""
+    tidy = str(name).strip().upper()
+    return GameState.NOT_PLAYED if tidy == "NOT_STARTED" else GameState(tidy)
+
+
+def parse_action(label: object, x: object = None, y: object = None) -> Action:
+    """Read an action given by name or number; ValueError says what is wrong with it."""
+    number = _action_id(label)
+    if number != CLICK:
+        return Action(number)
+    if type(x) is not int or type(y) is not int:
+        raise ValueError("ACTION6 needs whole numbers for x and y")
+    return Action(CLICK, x, y)
+
+
+def click_data(action: Action) -> dict[str, Any]:
+    return {"x": action.x, "y": action.y} if action.id == CLICK else {}
+
+
+def _action_id(label: object) -> int:
+    text = str(label).strip()
+    if text.isdecimal() and int(text) < len(ACTION_NAMES):
+        return int(text)
+    return Action.named(text).id
+
+
+def _frames(grids: Any) -> NDArray[np.uint8]:
+    problem = f"its frames are not {SIZE}x{SIZE} grids of the colours 0-{LAST_COLOUR}"
+    try:
+        rows = list(chain.from_iterable(grids))
+        if set(map(len, grids)) != {SIZE} or set(map(len, rows)) != {SIZE}:
+            raise ValueError(problem)
+        # Three times as fast as np.array on nested lists, which matters in long animations.
+        cells = np.frombuffer(bytearray().join(map(bytearray, rows)), np.uint8)
+    except (TypeError, ValueError) as error:
+        raise ValueError(problem) from error
+    if cells.max() > LAST_COLOUR:
+        raise ValueError(problem)
+    return cells.reshape(-1, SIZE, SIZE)
