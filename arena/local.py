@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from arena.catalogue import describe_game
-from arena.errors import ArenaError, UserError
+from arena.errors import ArenaError, GameEnded, UserError
 from arena.interface import Ticket
 from arena.toolkit import toolkit_module
 from arena.types import RESET, Action, GameInfo, GameState, Observation
@@ -91,7 +91,7 @@ class LocalSession:
         else:
             raise ArenaError(f"{self._environment.game_id} has not begun: send RESET first.")
         if reply is None or not reply.frame:
-            raise ArenaError(f"{self._environment.game_id} is over, and takes only RESET.")
+            raise GameEnded(f"{self._environment.game_id} is over, and takes only RESET.")
         return Observation(
             # The engine doesn't check the colours that a game draws.
             frames=np.array(reply.frame).clip(0, LAST_COLOUR).astype(np.uint8),
