@@ -65,6 +65,7 @@ class Api:
             raise UserError("ARC_API_KEY has a character that no key has. Copy it again.")
         self._limiter = limiter
         self._idle: LifoQueue[httpx.Client] = LifoQueue(IDLE_CONNECTIONS)
+        self._certificates = _certificates()
         self._reached = False
 
     def send(self, route: str, body: Any = None, cookies: Cookies | None = None) -> httpx.Response:
@@ -163,7 +164,7 @@ class Api:
         try:
             client = self._idle.get_nowait()
         except Empty:
-            client = httpx.Client(verify=_certificates(), limits=LIMITS)
+            client = httpx.Client(verify=self._certificates, limits=LIMITS)
         try:
             yield client
         finally:

@@ -11,14 +11,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from arena.catalogue import describe_game
 from arena.errors import ArenaError, GameEnded, UserError
 from arena.interface import Ticket
+from arena.score import usable_baselines
 from arena.toolkit import toolkit_module
 from arena.types import RESET, Action, GameInfo, GameState, Observation
-from arena.wire import LAST_COLOUR, click_data
+from arena.wire import click_data, in_palette
 
 if TYPE_CHECKING:
     from arc_agi import EnvironmentInfo, LocalEnvironmentWrapper
@@ -93,8 +92,7 @@ class LocalSession:
         if reply is None or not reply.frame:
             raise GameEnded(f"{self._environment.game_id} is over, and takes only RESET.")
         return Observation(
-            # The engine doesn't check the colours that a game draws.
-            frames=np.array(reply.frame).clip(0, LAST_COLOUR).astype(np.uint8),
+            frames=in_palette(reply.frame),
             state=GameState(reply.state.value),
             levels_completed=reply.levels_completed,
             win_levels=reply.win_levels,
@@ -137,7 +135,10 @@ def _scan(folder: Path) -> list["EnvironmentInfo"]:
     environments = []
     for path in sorted(folder.rglob("metadata.json")):
         try:
-            found = model.model_validate(json.loads(path.read_text(encoding="utf-8-sig")))
+            metadata = json.loads(path.read_text(encoding="utf-8-sig"))
+            if isinstance(metadata, dict):  # A game is playable whatever its baselines are.
+                metadata["baseline_actions"] = usable_baselines(metadata.get("baseline_actions"))
+            found = model.model_validate(metadata)
         except (OSError, ValueError) as error:
             reason = " ".join(str(error).split()[:16])
             log.warning("Skipped %s, which is not a game's metadata: %s", path, reason)

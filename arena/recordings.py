@@ -109,7 +109,7 @@ def write_recording(path: Path, game_id: str, steps: Iterable[Step], guid: str =
     """Write the toolkit's format, gzipped if the name ends in .gz."""
     opener = gzip.open if path.suffix == ".gz" else open
     with opener(path, "wt", encoding="utf-8") as file:
-        completed = 0
+        before: Step | None = None
         for step in steps:
             seen, action = step.observation, step.action
             data = {
@@ -120,19 +120,25 @@ def write_recording(path: Path, game_id: str, steps: Iterable[Step], guid: str =
                 "action_input": action
                 and {"id": action.name, "data": click_data(action), "reasoning": None},
                 "guid": guid,
-                "full_reset": step.index == 0 or seen.levels_completed < completed,
+                "full_reset": before is None or _restarted(before, step),
                 "available_actions": seen.available,
                 "frame": seen.frames.tolist() if step.known else [],
             }
             line = {"timestamp": datetime.now(UTC).isoformat(), "data": data}
             file.write(json.dumps(line, separators=(",", ":")) + "\n")
-            completed = seen.levels_completed
+            before = step
 
 
 def write_trace(path: Path, trace: Trace) -> None:
     actions = [[a.id, a.x, a.y] if a.id == CLICK else [a.id] for a in trace.actions]
     data = {"version": FORMAT_VERSION, "game_id": trace.game_id, "levels": trace.levels}
     path.write_text(json.dumps(data | {"actions": actions}) + "\n", encoding="utf-8")
+
+
+def _restarted(before: Step, step: Step) -> bool:
+    """Whether `step` wiped the game, which on the first level shows only as a second RESET."""
+    had, has = before.observation.levels_completed, step.observation.levels_completed
+    return has < had or (has == 0 and before.action == step.action == RESET)
 
 
 def _plays(path: Path, warn: Warn) -> Iterator[_Play]:

@@ -1,15 +1,17 @@
 """The JSON of a frame, as the REST API sends it and recordings keep it."""
 
+import struct
 from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from arena.types import ACTION_NAMES, CLICK, SIZE, Action, GameState, Observation
 
 LAST_COLOUR = 15
+ROW = struct.Struct(f"{SIZE}b")
 
 
 def parse_observation(data: Mapping[str, Any]) -> Observation:
@@ -48,6 +50,11 @@ def click_data(action: Action) -> dict[str, Any]:
     return {"x": action.x, "y": action.y} if action.id == CLICK else {}
 
 
+def in_palette(cells: ArrayLike) -> NDArray[np.uint8]:
+    """The engine doesn't check the colours that a game draws, so strays become the nearest."""
+    return np.asarray(cells).clip(0, LAST_COLOUR).astype(np.uint8)
+
+
 def _action_id(label: object) -> int:
     text = str(label).strip()
     if text.isdecimal() and int(text) < len(ACTION_NAMES):
@@ -56,15 +63,13 @@ def _action_id(label: object) -> int:
 
 
 def _frames(grids: Any) -> NDArray[np.uint8]:
-    problem = f"its frames are not {SIZE}x{SIZE} grids of the colours 0-{LAST_COLOUR}"
+    problem = f"its frames are not {SIZE}x{SIZE} grids of colours"
     try:
         rows = list(chain.from_iterable(grids))
         if set(map(len, grids)) != {SIZE} or set(map(len, rows)) != {SIZE}:
             raise ValueError(problem)
-        # Three times as fast as np.array on nested lists, which matters in long animations.
-        cells = np.frombuffer(bytearray().join(map(bytearray, rows)), np.uint8)
-    except (TypeError, ValueError) as error:
+        # Faster than np.array on nested lists, and it takes only what the engine's int8 holds.
+        cells = np.frombuffer(b"".join(ROW.pack(*row) for row in rows), np.int8)
+    except (TypeError, struct.error) as error:
         raise ValueError(problem) from error
-    if cells.max() > LAST_COLOUR:
-        raise ValueError(problem)
-    return cells.reshape(-1, SIZE, SIZE)
+    return in_palette(cells).reshape(-1, SIZE, SIZE)
