@@ -1,0 +1,58 @@
+"""Hypotheses about changes in place: a control turns these cells into those."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from agents.explorer.scene import Point, Scene, layers_in, shows
+from vision.cells import Cells, shifted
+from vision.things import Layers
+
+# Enough for a switch that cycles through several states.
+MAX_REPAINTS = 8
+
+
+@dataclass(eq=False, slots=True)
+class Repaint:
+    """`anchor` is the corner of the thing that was clicked. The change follows its twins."""
+
+    before: Layers
+    after: Layers
+    anchor: Point
+    step: int
+    held: int = 1
+    missed: int = 0
+
+
+class Repaints:
+    def __init__(self) -> None:
+        self.known: dict[Hashable, list[Repaint]] = defaultdict(list)
+        self.version = 0
+
+    def match(
+        self, control: Hashable, anchor: Point, scene: Scene
+    ) -> tuple[Repaint, Layers] | None:
+        """The latest sound repaint whose cells look as they did then, and what it would paint."""
+        for repaint in self.known.get(control, ()):
+            if repaint.held > repaint.missed:
+                dx, dy = anchor[0] - repaint.anchor[0], anchor[1] - repaint.anchor[1]
+                if shows(scene, _moved(repaint.before, dx, dy)):
+                    return repaint, _moved(repaint.after, dx, dy)
+        return None
+
+    def learn(
+        self, control: Hashable, anchor: Point, before: Scene, after: Scene, cells: Cells, step: int
+    ) -> None:
+        """`cells` changed, for a reason that no repaint foresaw."""
+        old, new = layers_in(before, cells), layers_in(after, cells)
+        known = self.known[control]
+        if not any((repaint.before, repaint.after) == (old, new) for repaint in known):
+            known.insert(0, Repaint(old, new, anchor, step))
+            del known[MAX_REPAINTS:]
+            self.version += 1
+
+
+def _moved(layers: Layers, dx: int, dy: int) -> Layers:
+    if not dx and not dy:
+        return layers
+    return tuple((colour, shifted(cells, dx, dy)) for colour, cells in layers)

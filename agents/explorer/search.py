@@ -1,0 +1,130 @@
+"""Finds the option that is worth most for the actions that it takes to get there."""
+
+import math
+from collections import deque
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from agents.explorer.atlas import Atlas, Node
+from agents.explorer.goals import Goal
+from agents.explorer.mechanics import Mechanics, Option
+from arena.types import Action
+
+TRAVEL = 1.0
+GOAL = 12.0
+NOVELTY = 1.0
+SURVEYS = 2.0
+SURVEY_BANK = 500
+REACH = 60
+REACH_BANK = 4000
+NEAR = 30
+
+
+class Trail(NamedTuple):
+    """A way to `node`, last step first. `left` is the actions that the timer then allows."""
+
+    node: Node
+    length: int
+    left: float
+    action: Action | None = None
+    previous: "Trail | None" = None
+
+    def steps(self) -> list[tuple[Action, Node]]:
+        steps, trail = [], self
+        while trail.action and trail.previous:
+            steps.append((trail.action, trail.node))
+            trail = trail.previous
+        return steps[::-1]
+
+
+def trails(starts: list[Trail], allowed: Callable[[Action], bool] | None) -> Iterator[Trail]:
+    """Shortest first. A node's ways are read after it is yielded, so the caller may add some."""
+    queue = deque(starts[:1])
+    later = deque(starts[1:])
+    most: dict[Node, float] = {}
+    while queue or later:
+        trail = (
+            later.popleft()
+            if later and (not queue or later[0].length <= queue[0].length)
+            else queue.popleft()
+        )
+        node, length, left, _, _ = trail
+        if left < 1 or left <= most.get(node, -99) + 10:
+            continue
+        most[node] = left
+        yield trail
+        for action, to, refill in node.ways:
+            if (to not in most or left > most[to] + 10) and (allowed is None or allowed(action)):
+                queue.append(Trail(to, length + 1, refill or left - 1, action, trail))
+
+
+class Search:
+    def __init__(self, mechanics: Mechanics) -> None:
+        self._mechanics = mechanics
+        self._surveys = float(SURVEY_BANK)
+        self._reach = float(REACH_BANK)
+        self._usual = -math.inf
+        self._goal = None
+
+    def earn(self) -> None:
+        self._surveys = min(SURVEY_BANK, self._surveys + SURVEYS)
+        self._reach = min(REACH_BANK, self._reach + REACH)
+
+    def refill(self) -> None:
+        self._surveys, self._reach = SURVEY_BANK, REACH_BANK
+
+    def best(
+        self,
+        atlas: Atlas,
+        starts: list[Trail],
+        goal: Goal | None,
+        allowed: Callable[[Action], bool] | None,
+    ) -> tuple[Trail, Option] | None:
+        mechanics = self._mechanics
+        found, most = None, -math.inf
+        version = mechanics.version
+        surveys = self._surveys / 3
+        reach = self._reach / 2
+        for count, trail in enumerate(trails(starts, allowed)):
+            node = trail.node
+            cost = TRAVEL * math.log(1 + trail.length)
+            if found and most > -6 - (GOAL if goal else 0) and count > reach:
+                break
+            if not goal and most > 1.0 + NOVELTY * 1.5 - cost:
+                break
+            self._reach -= 1
+            if node.version != version and (
+                surveys > 0 or not count or (node.version < 0 and node.board is not None)
+            ):
+                mechanics.survey(node, atlas)
+                surveys -= 1
+                self._surveys -= 1
+            if node.bounds.get(goal, math.inf) - cost <= most:
+                continue
+            value, option = _best_option(node, goal, allowed)
+            node.bounds[goal] = value
+            if option and value - cost > most:
+                found, most = (trail, option), value - cost
+        self.value = most
+        self._reach = max(self._reach, 0)
+        self._surveys = max(self._surveys, 0)
+        return found
+
+
+def _best_option(
+    node: Node, goal: Goal | None, allowed: Callable[[Action], bool] | None
+) -> tuple[float, Option | None]:
+    most, best = -math.inf, None
+    here = _promise(node, goal)
+    for option in node.options:
+        if allowed is None or allowed(option.action):
+            value = option.worth() + (_promise(option.after, goal) if option.after else here)
+            if value > most:
+                most, best = value, option
+    return most, best
+
+
+def _promise(node: Node, goal: Goal | None) -> float:
+    promise = NOVELTY * math.log(node.novelty)
+    return promise - GOAL * math.sqrt(goal.gap(node)) if goal else promise
