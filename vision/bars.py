@@ -1,16 +1,38 @@
-"""Status bars: thin strips that run down, cell by cell, as actions are spent."""
+"""Status bars: thin strips that run down, cell by cell, as actions are spent.
 
-from dataclasses import dataclass, replace
+A long strip at the border is believed at its first tick. Any other must first tick for several
+different actions, because a piece that the player stretches or shortens looks just like one.
+"""
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
 
 from arena.types import SIZE
-from vision.cells import Box, Cells, box_of, islands, shifted
+from vision.cells import EVERYWHERE, Box, Cells, Planes, around, box_of, islands, shifted
+
+# The thickest strip and longest tick: one cell of the coarsest games, which draw 8 by 8 cells.
+MAX_THICKNESS = 4
+MAX_TICK = 8
+# Shorter strips, such as three lives, count something other than actions.
+MIN_LENGTH = 8
+# Pips of one bar stand no further apart than this.
+MAX_GAP = 2
+# Games keep their displays within this many cells of the border.
+BORDER = 4
+# One tick is chance and two may be one push; three, from different actions, are a clock.
+TICKS_TO_BELIEVE = 3
+# Bars and suspects that are kept in mind. No game has been seen to need more than four.
+REMEMBERED = 16
+
+_RIM = EVERYWHERE ^ Box(1, 1, SIZE - 1, SIZE - 1).cells
 
 
 @dataclass(frozen=True, slots=True)
 class Bar:
-    """`value` is the length still to run, in cells; `change` is what this step did to it."""
+    """`value` is the length still to run, in cells, and `change` what this step did to it."""
 
     box: Box
+    cells: Cells = field(repr=False)
     colour: int
     spent_colour: int
     value: int
@@ -20,38 +42,183 @@ class Bar:
 
     @property
     def rate(self) -> float:
-        """Cells spent per action so far."""
+        """Cells spent per action on this level."""
         return self.spent / self.actions if self.actions else 0.0
 
     @property
     def steps_left(self) -> int | None:
+        """At that rate. None until it has ticked on this level."""
         return round(self.value / self.rate) if self.spent else None
+
+    def showing(self, planes: Planes) -> Cells:
+        """Its cells, less any that something else is drawn over."""
+        return self.cells & (planes[self.colour] | planes[self.spent_colour])
+
+    def read(self, planes: Planes) -> int:
+        thickness = min(self.box.width, self.box.height)
+        return (self.cells & planes[self.colour]).bit_count() // thickness
+
+    def ticked(self, old: Planes, new: Planes) -> Cells:
+        return self.cells & old[self.colour] & new[self.spent_colour]
+
+    def refilled(self, old: Planes, new: Planes) -> Cells:
+        return self.cells & old[self.spent_colour] & new[self.colour]
+
+    def after(self, planes: Planes) -> "Bar":
+        """One action later."""
+        value = self.read(planes)
+        change = value - self.value
+        looks = self.box, self.cells, self.colour, self.spent_colour
+        return Bar(*looks, value, change, self.spent + max(0, -change), self.actions + 1)
+
+
+@dataclass(frozen=True, slots=True)
+class _Suspect:
+    """`causes` holds one entry for each tick. It is None once the strip has acted like a piece."""
+
+    bar: Bar
+    causes: tuple[Hashable, ...] | None
 
 
 class BarFinder:
     def __init__(self) -> None:
         self.bars: tuple[Bar, ...] = ()
+        self._known: list[Bar] = []
+        self._suspects: list[_Suspect] = []
+        self._actions = 0
 
-    def update(self, old: list[Cells], new: list[Cells], changed: Cells) -> Cells:
-        for island in islands(changed & ~Box(1, 1, SIZE - 1, SIZE - 1).cells):
-            box = box_of(island)
-            if island.bit_count() > 4 or any(bar.box.cells & island for bar in self.bars):
-                continue
-            a = next(c for c, cells in enumerate(old) if cells & island)
-            b = next(c for c, cells in enumerate(new) if cells & island)
-            for line in (Box(0, box.y0, SIZE, box.y1), Box(box.x0, 0, box.x1, SIZE)):
-                near = shifted(line.cells, 1, 1) | shifted(line.cells, -1, -1)
-                if (line.cells & old[a]).bit_count() > 30 and not near & changed & ~line.cells:
-                    self.bars += (Bar(line, a, b, (line.cells & old[a]).bit_count()),)
-        bars, hidden = [], 0
+    def restart(self, planes: Planes, *, new_level: bool) -> None:
+        """Keep the bars, of all that were ever found, which this fresh board shows."""
+        rates = {} if new_level else {bar.cells: (bar.spent, bar.actions) for bar in self.bars}
+        bars: list[Bar] = []
+        for bar in self._known:
+            taken = any(bar.cells & other.cells for other in bars)
+            if not taken and not bar.cells & ~planes[bar.colour]:
+                spent, actions = rates.get(bar.cells, (0, 0))
+                value = bar.read(planes)
+                bars.append(replace(bar, value=value, change=0, spent=spent, actions=actions))
+        self.bars, self._suspects, self._actions = tuple(bars), [], 0
+
+    def update(self, old: Planes, new: Planes, changed: Cells, cause: Hashable) -> None:
+        """Take in one action. `cause` is equal for actions that should do the same."""
+        self._actions += 1
+        bars = []
         for bar in self.bars:
-            value = (bar.box.cells & new[bar.colour]).bit_count()
-            spent = bar.spent + max(0, bar.value - value)
-            bars.append(
-                replace(
-                    bar, value=value, change=value - bar.value, spent=spent, actions=bar.actions + 1
-                )
-            )
-            hidden |= bar.box.cells
+            if bar.ticked(old, new) and bar.refilled(old, new):
+                # Something slides along it, so it is a track and no bar.
+                self._known = [known for known in self._known if known.cells != bar.cells]
+                self._suspects.append(_Suspect(bar, None))
+            else:
+                bars.append(bar.after(new))
+                changed &= ~(bar.showing(old) & bar.showing(new))
         self.bars = tuple(bars)
-        return hidden
+        if self._suspects:
+            self._watch(old, new, changed, cause)
+        for island in islands(changed & ~_thick(changed)):
+            if not around(island) & changed & ~island:
+                self._consider(island, old, new, changed, cause)
+
+    def _watch(self, old: Planes, new: Planes, changed: Cells, cause: Hashable) -> None:
+        suspects = []
+        for suspect in self._suspects[-REMEMBERED:]:
+            bar, causes = suspect.bar.after(new), suspect.causes
+            tick = bar.ticked(old, new)
+            if causes is None or (bar.cells | around(tick)) & changed & ~tick:
+                causes = None
+            elif tick:
+                causes = (*causes[-TICKS_TO_BELIEVE:], cause)
+            if causes and len(causes) >= TICKS_TO_BELIEVE and len(set(causes)) > 1:
+                self._believe(bar)
+            else:
+                suspects.append(_Suspect(bar, causes))
+        self._suspects = suspects
+
+    def _consider(
+        self, tick: Cells, old: Planes, new: Planes, changed: Cells, cause: Hashable
+    ) -> None:
+        colours = _colour_of(tick, old), _colour_of(tick, new)
+        watched = [suspect.bar for suspect in self._suspects] + list(self.bars)
+        if (
+            colours[0] is None
+            or colours[1] is None
+            or any(b.ticked(old, new) & tick for b in watched)
+        ):
+            return
+        colour, spent_colour = colours[0], colours[1]
+        for cells in _strips(tick, old[colour], new[spent_colour]):
+            bar = Bar(box_of(cells), cells, colour, spent_colour, 0, actions=self._actions - 1)
+            if cells & changed != bar.ticked(old, new):
+                continue
+            bar = replace(bar, value=bar.read(old)).after(new)
+            if _is_plainly_a_bar(bar):
+                self._believe(bar)
+            else:
+                self._suspects.append(_Suspect(bar, (cause,)))
+            return
+
+    def _believe(self, bar: Bar) -> None:
+        # A bar that runs out may start another lap in other colours, and so replace itself.
+        self.bars = (*(other for other in self.bars if not other.cells & bar.cells), bar)
+        self._known = [*self._known[1 - REMEMBERED :], bar]
+
+
+def _thick(cells: Cells) -> Cells:
+    """Cells that lie in a run too long to be a tick. Dropping them first is only for speed."""
+    return cells & cells >> MAX_TICK & cells >> MAX_TICK // 2 & cells >> 1 & cells >> SIZE
+
+
+def _colour_of(cells: Cells, planes: Planes) -> int | None:
+    return next((colour for colour, plane in enumerate(planes) if plane & cells == cells), None)
+
+
+def _strips(tick: Cells, full: Cells, spent: Cells) -> Iterator[Cells]:
+    """The strips that `tick` could have been taken from, at one end."""
+    box = box_of(tick)
+    if tick != box.cells:
+        return
+    for dx, dy in ((1, 0), (-1, 0), (0, 1), (0, -1)):
+        length, thickness = (box.width, box.height) if dx else (box.height, box.width)
+        if thickness > MAX_THICKNESS or length > MAX_TICK or shifted(tick, -dx, -dy) & full & ~tick:
+            continue
+        ahead = _run(tick, dx, dy, full)
+        if ahead == tick:
+            strides = range(length + 1, length + MAX_GAP + 1)
+            ahead = max((_run(tick, dx * n, dy * n, full) for n in strides), key=int.bit_count)
+            if ahead.bit_count() < MIN_LENGTH * tick.bit_count() or around(ahead) & full != ahead:
+                continue
+        behind = _run(tick, -dx, -dy, spent)
+        whole_edge = thickness == 1 and (ahead | behind) & _RIM == ahead | behind
+        if whole_edge and (ahead | behind).bit_count() == SIZE and _is_thin(behind, spent, dx, dy):
+            yield ahead | behind
+        elif whole_edge and ahead.bit_count() == SIZE:
+            yield ahead
+        elif ahead.bit_count() >= MIN_LENGTH * thickness and _is_thin(ahead, full, dx, dy):
+            yield ahead | behind if _is_thin(behind, spent, dx, dy) else ahead
+
+
+def _run(start: Cells, dx: int, dy: int, within: Cells) -> Cells:
+    """`start` and its copies at each stride, for as long as they fit."""
+    run, size = start, start.bit_count()
+    while (start := shifted(start, dx, dy)) and (start & (within | run)).bit_count() == size:
+        run |= start
+    return run
+
+
+def _is_thin(strip: Cells, colour: Cells, dx: int, dy: int) -> bool:
+    """Whether its colour stops at its long sides, for most of their length."""
+    sides = shifted(strip, dy, dx) & ~strip, shifted(strip, -dy, -dx) & ~strip
+    return all(2 * (side & colour).bit_count() <= side.bit_count() for side in sides)
+
+
+def _is_plainly_a_bar(bar: Bar) -> bool:
+    thickness, length = sorted((bar.box.width, bar.box.height))
+    if bar.cells != bar.box.cells:
+        return False
+    sides = (
+        Box(0, BORDER, SIZE, SIZE - BORDER)
+        if bar.box.width == length
+        else Box(BORDER, 0, SIZE - BORDER, SIZE)
+    )
+    if bar.cells & sides.cells:
+        return thickness <= 2 and length >= SIZE - 2 * BORDER
+    return length >= SIZE // 4 and (thickness <= 2 or length >= SIZE // 2)

@@ -4,8 +4,10 @@ Tracking is mostly shifting, intersecting and counting small sets. On integers e
 a tenth of the time that numpy needs to start a call.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from functools import reduce
+from operator import or_
+from typing import Literal, NamedTuple
 
 import cc3d
 import numpy as np
@@ -14,6 +16,9 @@ from numpy.typing import NDArray
 from arena.types import SIZE, Board
 
 type Cells = int
+type Planes = list[Cells]
+"""A board as the cells of each colour."""
+type Vector = tuple[int, int]
 type Mask = NDArray[np.bool_]
 
 COLOURS = 16
@@ -47,8 +52,8 @@ class Box(NamedTuple):
 
     def grown(self, margin: int) -> "Box":
         """With a margin all round, cut to the board."""
-        x0, y0, x1, y1 = self.x0 - margin, self.y0 - margin, self.x1 + margin, self.y1 + margin
-        return Box(*(0 if edge < 0 else SIZE if edge > SIZE else edge for edge in (x0, y0, x1, y1)))
+        x0, y0, x1, y1 = self
+        return Box(_cut(x0 - margin), _cut(y0 - margin), _cut(x1 + margin), _cut(y1 + margin))
 
     def of[T: np.generic](self, array: NDArray[T]) -> NDArray[T]:
         return array[self.y0 : self.y1, self.x0 : self.x1]
@@ -66,20 +71,38 @@ def mask_of(cells: Cells) -> Mask:
     return np.unpackbits(packed, bitorder="little").view(bool).reshape(SIZE, SIZE)
 
 
-def by_colour(board: Board) -> list[Cells]:
-    """The cells of each colour."""
+def by_colour(board: Board) -> Planes:
     return _rows(board.reshape(-1) == _ALL_COLOURS)
 
 
-def components(board: Board, within: Cells) -> list[tuple[int, Cells]]:
-    """The colour and cells of each side-connected patch of one colour, in reading order."""
-    if not within:
-        return []
-    labels, count = cc3d.connected_components(
-        (board + 1) * mask_of(within), connectivity=4, return_N=True, out_dtype=np.uint16
-    )
-    patches = _rows(labels.reshape(-1) == np.arange(1, count + 1, dtype=np.uint16)[:, None])
-    return [(board.item(patch.bit_length() - 1), patch) for patch in patches]
+def patches(board: Board, within: Cells) -> list[tuple[int, Cells]]:
+    """The colour and cells of each connected patch of one colour, in reading order.
+
+    Corners join only patches that are one cell thin. So a diagonal line is one patch, and the
+    squares of a chessboard are many.
+    """
+    found = _components(board, within, connectivity=4)
+    thin = [0] * COLOURS
+    for colour, cells in found:
+        pairs = cells & cells >> SIZE
+        if not pairs & pairs >> 1 & _LEFT_OF[SIZE - 1]:
+            thin[colour] |= cells
+    loose = sum(cells for cells in thin if cells and _meet_at_a_corner(cells))
+    if loose:
+        found = [patch for patch in found if not patch[1] & loose]
+        found += _components(board, loose, connectivity=8)
+        found.sort(key=lambda patch: (patch[1] & -patch[1]).bit_length())
+    return found
+
+
+def commonest(planes: Sequence[Cells], cells: Cells) -> int:
+    """The colour that most of the cells have."""
+    counts = [(plane & cells).bit_count() for plane in planes]
+    return counts.index(max(counts))
+
+
+def union(sets: Iterable[Cells]) -> Cells:
+    return reduce(or_, sets, 0)
 
 
 def shifted(cells: Cells, dx: int, dy: int) -> Cells:
@@ -114,6 +137,11 @@ def islands(cells: Cells) -> Iterator[Cells]:
         yield island
 
 
+def clusters(cells: Cells) -> list[Cells]:
+    """As `islands`, but across gaps of up to two cells."""
+    return [island & cells for island in islands(around(cells))]
+
+
 def box_of(cells: Cells) -> Box:
     y0 = ((cells & -cells).bit_length() - 1) // SIZE
     y1 = (cells.bit_length() - 1) // SIZE + 1
@@ -131,6 +159,28 @@ def points(cells: Cells) -> Iterator[tuple[int, int]]:
         y, x = divmod(first.bit_length() - 1, SIZE)
         yield x, y
         cells ^= first
+
+
+def _cut(edge: int) -> int:
+    return 0 if edge < 0 else SIZE if edge > SIZE else edge
+
+
+def _components(
+    board: Board, within: Cells, connectivity: Literal[4, 8]
+) -> list[tuple[int, Cells]]:
+    if not within:
+        return []
+    labels, count = cc3d.connected_components(
+        (board + 1) * mask_of(within), connectivity=connectivity, return_N=True, out_dtype=np.uint16
+    )
+    found = _rows(labels.reshape(-1) == np.arange(1, count + 1, dtype=np.uint16)[:, None])
+    return [(board.item(cells.bit_length() - 1), cells) for cells in found]
+
+
+def _meet_at_a_corner(cells: Cells) -> bool:
+    right, below = cells >> 1, cells >> SIZE
+    checkered = (cells ^ right) & (cells ^ below) & (right ^ below >> 1)
+    return bool(checkered & _LEFT_OF[SIZE - 1])
 
 
 def _rows(masks: Mask) -> list[Cells]:

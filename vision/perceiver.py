@@ -1,61 +1,187 @@
 """Turns a game's steps into percepts."""
 
+from collections import deque
+from collections.abc import Hashable
 from dataclasses import replace
 from hashlib import blake2b
 
-from arena.types import RESET, Step
+import numpy as np
+
+from arena.types import RESET, Action, Board, GameState, Step
 from vision.bars import BarFinder
-from vision.cells import by_colour, cells_of, mask_of
+from vision.camera import View, find_scroll, with_view
+from vision.cells import (
+    COLOURS,
+    EVERYWHERE,
+    Cells,
+    Planes,
+    Vector,
+    by_colour,
+    cells_of,
+    commonest,
+    mask_of,
+    union,
+)
 from vision.events import Event
+from vision.identities import remember
+from vision.matching import Difference
 from vision.percept import Percept
 from vision.tracker import Tracker
 
 __all__ = ["Perceiver", "Percept"]
 
+# The boards that `seen_at` remembers: two default games' worth, at 100 bytes each.
+MAX_SEEN = 4096
+# The latest boards are keyed again when a bar is found. Bars show themselves sooner than this.
+MAX_REKEYED = 32
+
 
 class Perceiver:
+    """Give it every step of one game, in order. The same steps always give the same percepts."""
+
     def __init__(self) -> None:
         self._last: Percept | None = None
+        self._planes: Planes = []
         self._bars = BarFinder()
         self._tracker = Tracker()
+        self._views: tuple[View, ...] = ()
+        self._familiar: dict[int, int] = {}
         self._seen: dict[int, int] = {}
+        self._recent: deque[tuple[int, Board]] = deque(maxlen=MAX_REKEYED)
 
     def see(self, step: Step) -> Percept:
-        last, board = self._last, step.observation.board.copy()
-        if last and not step.known:
-            return replace(
-                last, step=step, before=last.board, noop=False, level_won=False, events=()
-            )
-        won = bool(
-            last and step.observation.levels_completed > last.step.observation.levels_completed
-        )
-        changed = cells_of(board != last.board) if last else 0
-        hidden = last.bar_cells if last else 0
-        planes = by_colour(board)
-        events: tuple[Event, ...] = ()
-        if last is None or won or step.action == RESET:
-            self._tracker.restart(board, hidden)
+        last = self._last
+        if last is None:
+            self._last = self._restart(step, None)
+        elif not step.known:
+            return _repeated(last, step)
+        elif step.action == RESET or _changes_level(last.step, step):
+            self._last = self._restart(step, last)
         else:
-            hidden = self._bars.update(by_colour(last.board), planes, changed)
-            if changed & ~hidden:
-                events = self._tracker.update(board, changed & ~hidden, hidden)
-        key = int.from_bytes(blake2b((board * ~mask_of(hidden)).tobytes(), digest_size=7).digest())
-        background = max(range(16), key=lambda colour: planes[colour].bit_count())
-        self._last = Percept(
-            step,
-            board,
-            last.board if last else None,
-            bool(last) and not changed & ~hidden,
-            won,
-            self._bars.bars,
-            hidden,
-            key,
-            background,
-            self._tracker.things,
-            events,
-            None,
-            (0, 0),
-            self._seen.get(key),
-        )
-        self._seen.setdefault(key, step.index)
+            self._last = self._follow(step, last)
         return self._last
+
+    def _restart(self, step: Step, last: Percept | None) -> Percept:
+        board = step.observation.board.copy()
+        self._planes = by_colour(board)
+        new_level = last is not None and _changes_level(last.step, step)
+        if new_level:
+            self._tracker.end_level()
+            self._views = ()
+        self._bars.restart(self._planes, new_level=new_level)
+        hidden = self._hidden()
+        self._tracker.restart(board, self._planes, hidden)
+        if new_level:
+            self._familiar = self._tracker.familiar()
+        same = last is not None and not new_level and not cells_of(board != last.board) & ~hidden
+        return self._percept(step, board, hidden, noop=same, restarted=True)
+
+    def _follow(self, step: Step, last: Percept) -> Percept:
+        old, cause = self._planes, _cause(step.action)
+        changed = cells_of(step.observation.board != last.board)
+        # A copy, because a view would keep all of an animation's frames alive.
+        board = step.observation.board.copy() if changed else last.board
+        new = self._planes = by_colour(board) if changed else old
+        self._bars.update(old, new, changed, cause)
+        hidden = self._hidden()
+        real = changed & ~union(bar.showing(old) & bar.showing(new) for bar in self._bars.bars)
+        diff = Difference(board, old, new, real, fresh=hidden ^ last.bar_cells)
+        scroll = find_scroll(last.board, step.observation.frames, real, hidden)
+        events: list[Event] = []
+        if scroll:
+            events = self._tracker.scroll(diff, scroll, hidden)
+            moving = union(t.cells for t in last.things if t.id in self._tracker.movers)
+            view = View(last.origin, last.board, moving | hidden | self._tracker.fixed)
+            self._views = with_view(self._views, view)
+        elif real or diff.fresh:
+            events = self._tracker.update(diff, hidden)
+        return self._percept(
+            step, board, hidden, noop=not real, events=tuple(events), scroll=scroll
+        )
+
+    def _hidden(self) -> Cells:
+        hidden = union(bar.showing(self._planes) for bar in self._bars.bars)
+        return self._last.bar_cells if self._last and self._last.bar_cells == hidden else hidden
+
+    def _percept(
+        self,
+        step: Step,
+        board: Board,
+        hidden: Cells,
+        *,
+        noop: bool,
+        restarted: bool = False,
+        events: tuple[Event, ...] = (),
+        scroll: Vector | None = None,
+    ) -> Percept:
+        last = self._last
+        if last and hidden & ~last.bar_cells:
+            for index, earlier in self._recent:
+                self._note(_key(earlier, hidden), index)
+        same = last if last and noop and not restarted and hidden is last.bar_cells else None
+        key = same.key if same else _key(board, hidden)
+        seen_at = self._seen.get(key)
+        self._note(key, step.index)
+        if not same:
+            self._recent.append((step.index, board))
+        completed = step.observation.levels_completed
+        return Percept(
+            step=step,
+            board=board,
+            before=last.board if last else None,
+            noop=noop,
+            level_won=last is not None and completed > last.step.observation.levels_completed,
+            restarted=restarted,
+            bars=self._bars.bars,
+            bar_cells=hidden,
+            key=key,
+            seen_at=seen_at,
+            background=same.background if same else commonest(self._planes, EVERYWHERE),
+            things=same.things if same else self._tracker.things,
+            things_before=last.things if last else (),
+            movers=self._tracker.movers,
+            familiar=self._familiar,
+            events=events,
+            scroll=scroll,
+            origin=self._tracker.origin,
+            views=self._views,
+        )
+
+    def _note(self, key: int, index: int) -> None:
+        remember(self._seen, key, min(index, self._seen.get(key, index)), MAX_SEEN)
+
+
+def _repeated(last: Percept, step: Step) -> Percept:
+    """For a step whose reply was lost: the last board, with nothing said of the action."""
+    return replace(
+        last,
+        step=step,
+        before=last.board,
+        noop=False,
+        level_won=False,
+        restarted=False,
+        bars=tuple(replace(bar, change=0) for bar in last.bars),
+        seen_at=None,
+        things_before=last.things,
+        events=(),
+        scroll=None,
+    )
+
+
+def _changes_level(last: Step, step: Step) -> bool:
+    """The last level has none after it, so winning the game leaves its board standing."""
+    seen = step.observation
+    moved_on = seen.levels_completed != last.observation.levels_completed
+    return moved_on and seen.state is not GameState.WIN
+
+
+def _cause(action: Action | None) -> Hashable:
+    """Clicks near each other may be on one button, so they count as one cause."""
+    if action is None or action.x is None or action.y is None:
+        return action
+    return action.x // 16, action.y // 16
+
+
+def _key(board: Board, hidden: Cells) -> int:
+    masked = np.where(mask_of(hidden), np.uint8(COLOURS), board)
+    return int.from_bytes(blake2b(masked.tobytes(), digest_size=7).digest())

@@ -1,38 +1,51 @@
 """What one step showed."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
 from arena.types import Board, GameState, Step
+from vision.animation import Animation
 from vision.bars import Bar
-from vision.cells import Cells, Mask, mask_of
+from vision.camera import Map, View, stitch
+from vision.cells import Cells, Mask, Vector, mask_of
 from vision.events import Change, Event, Move
 from vision.things import Thing
 
 
-@dataclass(frozen=True)
-class Animation:
-    frames: NDArray[np.uint8]
-
-
 @dataclass(frozen=True, eq=False, slots=True, repr=False)
 class Percept:
+    """It holds no other percept, and shares whatever did not change with the one before."""
+
     step: Step
     board: Board
+    """The settled board. After a level-up it is the next level's."""
     before: Board | None
     noop: bool
+    """Whether the settled board is unchanged outside status bars."""
     level_won: bool
+    restarted: bool
+    """Whether the board was laid out afresh: step 0, a RESET or a new level. Then no events."""
     bars: tuple[Bar, ...]
     bar_cells: Cells
     key: int
+    """A hash of the board outside status bars, equal in any process."""
+    seen_at: int | None
+    """The first step that showed this board, if that was an earlier one."""
     background: int
     things: tuple[Thing, ...]
+    """They cover every cell outside status bars, each cell once."""
+    things_before: tuple[Thing, ...]
+    movers: frozenset[int]
+    """The ids of things that have been seen to move."""
+    familiar: Mapping[int, int]
+    """For things that opened this level and look like one from an earlier level, that one's id."""
     events: tuple[Event, ...]
-    scroll: tuple[int, int] | None
-    origin: tuple[int, int]
-    seen_at: int | None
+    """They account for every changed cell outside status bars."""
+    scroll: Vector | None
+    """How far the camera moved in this step."""
+    origin: Vector
+    """Where cell 0,0 lies on the level's map. Add it to a thing's place for its place there."""
+    views: tuple[View, ...]
 
     @property
     def died(self) -> bool:
@@ -44,22 +57,43 @@ class Percept:
 
     @property
     def moves(self) -> tuple[Move, ...]:
+        """Each thing whose corner shifted on the map."""
         return tuple(
             Move(event.thing, event.dx, event.dy)
             for event in self.events
-            if event.kind is Change.MOVED and event.thing
+            if event.kind in (Change.MOVED, Change.TURNED)
+            and event.thing
+            and (event.dx or event.dy)
         )
 
     @property
     def animation(self) -> Animation | None:
+        """None for a single frame. On a level-up it ends with the solved board."""
         frames = self.step.observation.frames
-        return Animation(frames) if len(frames) > 1 else None
+        if len(frames) == 1 or not self.step.known:
+            return None
+        frames = frames[:-1] if self.level_won and self.restarted else frames
+        before = frames[0] if self.before is None else self.before
+        return Animation(before, frames, self.things_before, self.movers, self.bar_cells)
 
     @property
     def solved(self) -> Board | None:
+        """The board that won a level, where the game showed it."""
         frames = self.step.observation.frames
+        if self.level_won and not self.restarted:
+            return self.board
         return frames[-2] if self.level_won and len(frames) > 1 else None
+
+    @property
+    def map(self) -> Map:
+        """This board amid the scenery of earlier views. Without scrolling, just the board."""
+        return stitch((*self.views, View(self.origin, self.board, self.bar_cells)))
 
     def thing_at(self, x: int, y: int) -> Thing | None:
         """None on a status bar or off the board."""
         return next((thing for thing in self.things if thing.covers(x, y)), None)
+
+    def __repr__(self) -> str:
+        return (
+            f"Percept(step={self.step.index}, things={len(self.things)}, events={len(self.events)})"
+        )

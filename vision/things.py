@@ -1,7 +1,8 @@
 """Things on the board, and how they look."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import StrEnum
 from functools import cached_property, lru_cache
 from hashlib import blake2b
 
@@ -9,7 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.types import SIZE
-from vision.cells import Box, Cells, Mask, box_of, mask_of, shifted
+from vision.cells import (
+    COLOURS,
+    Box,
+    Cells,
+    Mask,
+    Planes,
+    Vector,
+    box_of,
+    by_colour,
+    mask_of,
+    points,
+    shifted,
+)
 
 type Layers = tuple[tuple[int, Cells], ...]
 """Colours, each with its cells."""
@@ -17,6 +30,35 @@ type Layers = tuple[tuple[int, Cells], ...]
 CLEAR = -1
 # A patch of one colour over a tenth of the board is a floor or a wall, not a piece.
 BACKDROP_SIZE = SIZE * SIZE // 10
+
+
+class Turn(StrEnum):
+    """The eight ways to lay a shape down."""
+
+    NONE = ""
+    RIGHT = "rotated 90 cw"
+    LEFT = "rotated 90 ccw"
+    HALF = "rotated 180"
+    MIRRORED = "mirrored left-right"
+    FLIPPED = "mirrored top-bottom"
+    TRANSPOSED = "mirrored on the falling diagonal"
+    ANTI_TRANSPOSED = "mirrored on the rising diagonal"
+
+    def of[T: np.generic](self, array: NDArray[T]) -> NDArray[T]:
+        swap_axes, y_step, x_step = _TURNS[self]
+        return (array.T if swap_axes else array)[::y_step, ::x_step]
+
+
+_TURNS = {
+    Turn.NONE: (False, 1, 1),
+    Turn.RIGHT: (True, 1, -1),
+    Turn.LEFT: (True, -1, 1),
+    Turn.HALF: (False, -1, -1),
+    Turn.MIRRORED: (False, 1, -1),
+    Turn.FLIPPED: (False, -1, 1),
+    Turn.TRANSPOSED: (True, 1, 1),
+    Turn.ANTI_TRANSPOSED: (True, -1, -1),
+}
 
 
 @dataclass(frozen=True)
@@ -72,9 +114,36 @@ class Look:
             pixels[self.box.of(mask_of(cells))] = colour
         return pixels
 
+    @cached_property
+    def turns(self) -> "dict[Look, Turn]":
+        """Each other look that it has when rotated or reflected."""
+        pixels, looks = self.pixels, {self: Turn.NONE}
+        for turn in Turn:
+            looks.setdefault(look_from(turn.of(pixels)), turn)
+        del looks[self]
+        return looks
+
+    def places(self, planes: Planes, within: Cells) -> Iterator[Vector]:
+        """Each corner at which the board shows this look, on cells of `within`."""
+        corners = Box(0, 0, SIZE + 1 - self.box.width, SIZE + 1 - self.box.height).cells
+        for colour, cells in self.layers:
+            shown = planes[colour] & within
+            while cells and corners:
+                offset = cells.bit_length() - 1
+                corners &= shown >> offset
+                cells ^= 1 << offset
+        return points(corners)
+
 
 # Equal looks share one object, and so share their memory and their cached properties.
-look_of = lru_cache(maxsize=8192)(Look)
+look_of = lru_cache(maxsize=4096)(Look)
+
+
+def look_from(pixels: NDArray[np.int8]) -> Look:
+    """The inverse of `Look.pixels`."""
+    board = np.full((SIZE, SIZE), COLOURS, np.uint8)
+    board[: pixels.shape[0], : pixels.shape[1]] = pixels.view(np.uint8)
+    return thing_of(0, enumerate(by_colour(board))).look
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,6 +204,9 @@ class Thing:
     def mask(self) -> Mask:
         """Its cells on the whole board, indexed `[y, x]`."""
         return mask_of(self.cells)
+
+    def moved(self, dx: int, dy: int) -> "Thing":
+        return Thing(self.id, self.x + dx, self.y + dy, self.look)
 
     def covers(self, x: int, y: int) -> bool:
         x, y = x - self.x, y - self.y

@@ -1,0 +1,144 @@
+"""Finds shapes that match up to rotation, reflection, scale or colour, and panels that nearly do."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import combinations
+from math import gcd
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.types import SIZE
+from vision.cells import Box, Cells, around, beside, box_of, cells_of, islands, union
+from vision.percept import Percept
+from vision.things import CLEAR, Thing, Turn, thing_of
+
+# Shapes of fewer cells, once scaled down, match by chance.
+MIN_SHAPE = 4
+# A panel holds a picture of at least 3 by 3, and two of them must fit on the board.
+MIN_PANEL, MAX_PANEL = 3, SIZE * SIZE // 2
+# Panels nearly match if they differ in no more than this share of their cells.
+MAX_MISMATCH = 1 / 3
+# A shape or a size that is this common is a texture, and comparing its copies tells nothing.
+MAX_COPIES = 12
+
+
+@dataclass(frozen=True, slots=True)
+class Lookalike:
+    """`second` is `first` after `turn`, `scale` times as large, and in other colours or not.
+
+    A glyph of several patches on one plate is given as one thing, with its largest patch's id.
+    """
+
+    first: Thing
+    second: Thing
+    turn: Turn
+    scale: float
+    recoloured: bool
+
+
+@dataclass(frozen=True, slots=True)
+class NearMatch:
+    """Two areas of one size. `mismatch` holds the cells of `second` that differ from `first`."""
+
+    first: Box
+    second: Box
+    mismatch: Cells
+
+
+def lookalikes(percept: Percept) -> list[Lookalike]:
+    """Each shape against the first of its family; the rarest families first. No plain blocks."""
+    families: dict[bytes, list[tuple[Thing, NDArray[np.int8]]]] = defaultdict(list)
+    for figure in _figures(percept):
+        pixels = _reduced(figure.look.pixels)
+        shape = pixels != CLEAR
+        if shape.sum() >= MIN_SHAPE and not shape.all():
+            turned = (turn.of(shape) for turn in Turn)
+            families[min(bytes(t.shape) + t.tobytes() for t in turned)].append((figure, pixels))
+    ranked = sorted(families.values(), key=lambda family: (len(family), -family[0][0].size))
+    return [
+        _relation(*family[0], *other)
+        for family in ranked
+        if len(family) <= MAX_COPIES
+        for other in family[1:]
+    ]
+
+
+def near_matches(percept: Percept) -> list[NearMatch]:
+    """Pairs of panels that differ in a few cells; the largest panels first."""
+    by_size: dict[tuple[int, int], list[Box]] = defaultdict(list)
+    for box in _panels(percept):
+        by_size[box.width, box.height].append(box)
+    matches = []
+    for boxes in by_size.values():
+        for first, second in combinations(boxes if len(boxes) <= MAX_COPIES else [], 2):
+            differs = np.zeros((SIZE, SIZE), bool)
+            second.of(differs)[:] = first.of(percept.board) != second.of(percept.board)
+            limit = MAX_MISMATCH * first.width * first.height
+            if 0 < differs.sum() <= limit and not first.cells & second.cells:
+                matches.append(NearMatch(first, second, cells_of(differs)))
+    return sorted(matches, key=lambda m: (-m.first.width * m.first.height, m.mismatch.bit_count()))
+
+
+def _figures(percept: Percept) -> list[Thing]:
+    """The things, with the loose pieces of each glyph put together."""
+    things = [thing for thing in percept.things if not thing.backdrop]
+    cells = {thing.id: thing.cells for thing in things}
+    figures = {thing.id: thing for thing in things}
+    for plate in things:
+        box = plate.box.cells
+        if plate.size <= MIN_SHAPE or box == cells[plate.id]:
+            continue
+        glyphs = defaultdict(list)
+        for thing in things:
+            own = cells[thing.id]
+            if own & box and thing is not plate and not around(own) & ~own & ~cells[plate.id]:
+                glyphs[thing.colours].append(thing)
+        for pieces in glyphs.values():
+            if len({piece.look for piece in pieces}) > 1:
+                id = max(pieces, key=lambda piece: piece.size).id
+                figures = {key: t for key, t in figures.items() if t not in pieces}
+                figures[id] = thing_of(id, (layer for piece in pieces for layer in piece.layers))
+        # A plate's own shape is only the negative of what is drawn on it.
+        if glyphs and box == cells[plate.id] | union(
+            cells[t.id] for g in glyphs.values() for t in g
+        ):
+            figures.pop(plate.id, None)
+    return list(figures.values())
+
+
+def _reduced(pixels: NDArray[np.int8]) -> NDArray[np.int8]:
+    """At the smallest scale that loses nothing."""
+    rows = np.flatnonzero((pixels[1:] != pixels[:-1]).any(axis=1)) + 1
+    columns = np.flatnonzero((pixels[:, 1:] != pixels[:, :-1]).any(axis=0)) + 1
+    scale = gcd(*pixels.shape, *rows.tolist(), *columns.tolist())
+    return pixels[::scale, ::scale]
+
+
+def _relation(first: Thing, a: NDArray[np.int8], second: Thing, b: NDArray[np.int8]) -> Lookalike:
+    fitting = [turn for turn in Turn if np.array_equal(turn.of(a) == CLEAR, b == CLEAR)]
+    exact = [turn for turn in fitting if np.array_equal(turn.of(a), b)]
+    scale = (second.box.width / b.shape[1]) / (first.box.width / a.shape[1])
+    return Lookalike(first, second, (exact or fitting)[0], scale, recoloured=not exact)
+
+
+def _panels(percept: Percept) -> list[Box]:
+    """Boxes with a picture inside: frames, plates, and groups of things that stand close."""
+    floors = {thing.colour for thing in percept.things if thing.backdrop}
+    pieces = union(thing.cells for thing in percept.things if thing.colour not in floors)
+    boxes = [thing.box for thing in percept.things if thing.cells != thing.box.cells]
+    for joined in (pieces, beside(pieces)):
+        boxes += [box_of(island & pieces) for island in islands(joined)]
+    return [
+        box
+        for box in dict.fromkeys(boxes)
+        if min(box.width, box.height) >= MIN_PANEL
+        and box.width * box.height <= MAX_PANEL
+        and _holds_several(percept, box)
+    ]
+
+
+def _holds_several(percept: Percept, box: Box) -> bool:
+    """A plate and at least two things on it. Single shapes are for `lookalikes`."""
+    outside = ~box.cells
+    return sum(not thing.cells & outside for thing in percept.things if not thing.backdrop) >= 3

@@ -1,0 +1,73 @@
+"""Gives things their ids, and gives the same id to a thing that comes back."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import count
+
+from vision.cells import Vector
+from vision.things import Look, Thing
+
+# Bounds on memory. Each is several times what the busiest development game uses on a level.
+MAX_PLACES = 2048
+MAX_LOOKS = 512
+MAX_SPRITES = 24
+
+
+class Identities:
+    def __init__(self, first: int) -> None:
+        self._ids = count(first)
+        self._places: dict[tuple[int, int, int], int] = {}
+        self._earlier: dict[int, int] = {}
+        self.sprites: dict[Look, int] = {}
+        """The looks that have been seen to move, each with the id that last did."""
+
+    def new(self) -> int:
+        return next(self._ids)
+
+    def note_place(self, thing: Thing, origin: Vector) -> None:
+        place = thing.x + origin[0], thing.y + origin[1], thing.kind
+        remember(self._places, place, thing.id, MAX_PLACES)
+
+    def note_sprite(self, thing: Thing) -> None:
+        remember(self.sprites, thing.look, thing.id, MAX_SPRITES)
+
+    def note_turned(self, thing: Thing, sprite: Look) -> None:
+        """`thing` is a known sprite that faces another way."""
+        remember(self._earlier, thing.kind, self.sprites[sprite], MAX_LOOKS)
+
+    def at_place(self, thing: Thing, origin: Vector) -> int | None:
+        """The id of a thing that looked like this one and stood here."""
+        return self._places.get((thing.x + origin[0], thing.y + origin[1], thing.kind))
+
+    def by_look(self, thing: Thing) -> int | None:
+        """The id of a sprite, or of a thing on an earlier level, that looked like this one."""
+        return self.sprites.get(thing.look) or self._earlier.get(thing.kind)
+
+    def end_level(self, things: Iterable[Thing]) -> None:
+        for thing in things:
+            remember(self._earlier, thing.kind, thing.id, MAX_LOOKS)
+        self._places.clear()
+
+    def assign(self, things: list[Thing], origin: Vector) -> list[int]:
+        """Ids for a whole board: by place, else by a look that is unique on it, else new."""
+        twins = Counter(thing.kind for thing in things)
+        ids: list[int | None] = [None] * len(things)
+        used = set()
+        for by_place in (True, False):
+            for index, thing in enumerate(things):
+                if by_place:
+                    id = self.at_place(thing, origin)
+                else:
+                    id = self.by_look(thing) if twins[thing.kind] == 1 else None
+                if id and not ids[index] and id not in used:
+                    ids[index] = id
+                    used.add(id)
+        return [id or self.new() for id in ids]
+
+
+def remember[K, V](memory: dict[K, V], key: K, value: V, limit: int) -> None:
+    """Store a value, and forget the stalest one beyond the limit."""
+    memory.pop(key, None)
+    memory[key] = value
+    if len(memory) > limit:
+        del memory[next(iter(memory))]
