@@ -84,7 +84,9 @@ def read_actions(path: Path, warn: Warn) -> Trace:
     levels = None
     for play in _plays(path, warn):
         if play.action is None:
-            raise UserError(f"{path}, line {play.line} has no usable action. Mend or delete it.")
+            raise UserError(
+                f"{path}, line {play.line}: give it an action, with whole x and y for a click."
+            )
         actions.append(play.action)
         levels = play.data.get("levels_completed", play.data.get("score"))
     opening = actions[:1] == [RESET]
@@ -196,7 +198,7 @@ def _entries(path: Path, warn: Warn) -> Iterator[tuple[int, Any]]:
         else:
             yield number, entry
     if broken:
-        warn(f"{path}, line {broken} is cut short, and is left out.")
+        warn(f"{path}, line {broken} is cut short or not JSON, and is left out.")
 
 
 def _lines(path: Path, warn: Warn) -> Iterator[str]:
@@ -215,11 +217,20 @@ def _read_trace(path: Path) -> Trace | None:
     try:
         with _open(path) as file:
             data = json.loads(file.read(MAX_TRACE))
+    except json.JSONDecodeError as error:
+        # A closing scorecard has "actions" too, but only in a file that has frames.
+        if '"actions"' not in error.doc or '"frame"' in error.doc or '"action_input"' in error.doc:
+            return None
+        if len(error.doc) == MAX_TRACE:
+            raise UserError(f"{path} is over {MAX_TRACE:,} characters: too long a trace.") from None
+        raise UserError(f"{path} is not valid JSON: {error}. Mend it there.") from None
     except (EOFError, ValueError, RecursionError):
         return None
-    if not isinstance(data, dict) or "actions" not in data:
-        return None
-    if data.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+    return _parse_trace(path, data) if isinstance(data, dict) and "actions" in data else None
+
+
+def _parse_trace(path: Path, data: dict[str, Any]) -> Trace:
+    if data.get("version", FORMAT_VERSION) not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise UserError(f"{path} is a trace of another version. Upgrade arcloom to read it.")
     game_id, levels = data.get("game_id"), data.get("levels")
     if not isinstance(game_id, str) or not isinstance(data["actions"], list):

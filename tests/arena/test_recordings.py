@@ -136,6 +136,7 @@ def test_actions_all_labelled_reset_are_unknown(path):
         (b'{"game_id": "a", "actions": [[6]]}', "action 1"),
         (b'{"game_id": "a", "actions": [], "version": 2}', "another version"),
         (b'{"actions": []}', "game_id"),
+        (b'{"game_id": "a", "actions": [[1],]}', "not valid JSON.*line 1 column"),
     ],
 )
 def test_a_bad_file_gets_its_cause(path, content, cause):
