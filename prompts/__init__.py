@@ -1,1 +1,1 @@
-"""Every word that a model reads, as Markdown templates in Jinja's syntax."""
+"""Every word that a model reads, as Markdown templates."""

@@ -1,0 +1,64 @@
+"""Opens a game's SQLite file, and holds its schema."""
+
+import sqlite3
+from pathlib import Path
+
+from arena.errors import UserError
+
+FORMAT_VERSION = 1
+# Writers hold the file for microseconds; this covers a machine that is badly overloaded.
+BUSY_SECONDS = 60
+
+SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS steps (
+    step INTEGER PRIMARY KEY, level INTEGER NOT NULL, time REAL NOT NULL,
+    action INTEGER NOT NULL, x INTEGER, y INTEGER,
+    actor TEXT NOT NULL, why TEXT NOT NULL, expect TEXT NOT NULL,
+    -- NULL from here on until the outcome is logged
+    known INTEGER, state TEXT, levels_completed INTEGER, win_levels INTEGER, available TEXT,
+    miss TEXT, remark TEXT, frames BLOB
+);
+CREATE INDEX IF NOT EXISTS steps_by_level ON steps (level);
+CREATE TABLE IF NOT EXISTS events (
+    number INTEGER PRIMARY KEY, step INTEGER NOT NULL, time REAL NOT NULL,
+    kind TEXT NOT NULL, data TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS events_by_kind ON events (kind);
+CREATE TABLE IF NOT EXISTS pictures (name TEXT PRIMARY KEY, png BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS inbox (
+    number INTEGER PRIMARY KEY, topic TEXT NOT NULL, body TEXT NOT NULL, reply TEXT
+);
+CREATE INDEX IF NOT EXISTS inbox_unanswered ON inbox (topic) WHERE reply IS NULL;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """An autocommitting connection in WAL mode, so readers never hold up the game."""
+    connection = sqlite3.connect(
+        path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    connection.execute("PRAGMA journal_mode = WAL")
+    # A commit survives the death of the process at once, and a power cut from the next checkpoint.
+    connection.execute("PRAGMA synchronous = NORMAL")
+    return connection
+
+
+def open_log(path: Path) -> sqlite3.Connection:
+    try:
+        connection = connect(path)
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version == 0:
+            connection.executescript(SCHEMA)
+    except sqlite3.DatabaseError as error:
+        raise UserError(f"Can't open the log {path}: {error}.") from error
+    if version > FORMAT_VERSION:
+        connection.close()
+        raise UserError(f"{path} was written by a newer arcloom. Upgrade to open it.")
+    # A swarm keeps one log open for each game, so each stays small in memory and on disk.
+    connection.execute("PRAGMA cache_size = -256")
+    connection.execute("PRAGMA wal_autocheckpoint = 256")
+    return connection

@@ -1,0 +1,124 @@
+"""What a game's log records beside its steps. Every reader works from these."""
+
+from typing import Any, ClassVar, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+type Status = Literal["won", "out_of_actions", "out_of_time", "out_of_budget", "stopped", "failed"]
+
+
+class Event(BaseModel):
+    """A subclass is stored under its class name, so a released one is never renamed.
+
+    Packages above this one may add their own. New fields need defaults, so that old logs open.
+    """
+
+    model_config = ConfigDict(frozen=True)
+    kinds: ClassVar[dict[str, type["Event"]]] = {}
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        Event.kinds[cls.__name__] = cls
+
+
+class Started(Event):
+    """A process took up the game: at its start, and at each resume."""
+
+    earlier_entries: int = 0
+    """How many journal entries from other runs the player could read."""
+
+
+class Ended(Event):
+    status: Status
+    reason: str = ""
+
+
+class Notice(Event):
+    """Something that the person running the game should know."""
+
+    text: str
+
+
+class Said(Event):
+    """A chat message as LangChain serialises it, with `picture:NAME` in place of each image."""
+
+    role: str
+    message: dict[str, Any]
+
+
+class Offered(Event):
+    """The tools that the role's requests carry from here on."""
+
+    role: str
+    tools: list[dict[str, Any]]
+
+
+class Restarted(Event):
+    """The role's conversation begins afresh here: the messages before it are no longer sent."""
+
+    role: str
+    reason: str = ""
+
+
+class ModelCall(Event):
+    """One answered request. `input_tokens` includes the cached ones; `cost` is in dollars."""
+
+    role: str
+    model: str
+    input_tokens: int = 0
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost: float | None = None
+    seconds: float = 0.0
+    node: str = ""
+    pictures: int = 0
+    """How many of the conversation's newest pictures the request held."""
+
+
+class Turn(Event):
+    """One pass through the graph, with the seconds spent in each node that ran."""
+
+    number: int
+    graph_version: int
+    seconds: dict[str, float]
+
+
+class GraphVersion(Event):
+    """The graph in force from here on. `spec` is versioned JSON that `graph/` reads."""
+
+    version: int
+    spec: dict[str, Any]
+    reason: str = ""
+    by: str = "user"
+    sources: dict[str, str] = {}
+    """The text of the user's files by path, so that this version can always be rebuilt."""
+
+
+class Hinted(Event):
+    """A person's advice for the planner, or an action barred to (or freed for) the explorer."""
+
+    text: str = ""
+    bar: str = ""
+    unbar: str = ""
+
+
+class Named(Event):
+    """The player gave an object a name."""
+
+    thing: int
+    name: str
+
+
+class Sandboxed(Event):
+    """What the Python tool's self-check found."""
+
+    state: Literal["on", "off", "unsafe"]
+    detail: str = ""
+
+
+class Verified(Event):
+    """A replay on a fresh game. `differs_at` is None when every frame matched."""
+
+    steps: int
+    differs_at: int | None = None
+    detail: str = ""

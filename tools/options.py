@@ -1,0 +1,32 @@
+"""The settings that shape the play of one game. A run's record keeps them all."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+
+class Options(BaseModel):
+    """`.env.example` says what each one does."""
+
+    max_actions: int = Field(default=2_000, ge=1)
+    competition: bool = False
+    fallback: Literal["explorer", "none"] = "none"
+    keep_card: bool = False
+    pace: float = Field(default=0.0, ge=0, le=60)
+
+    hints: str = ""
+    require_predictions: bool = False
+    palette: Literal["official", "contrast"] = "official"
+    explorer_actions: int = Field(default=300, ge=1)
+
+    context_window: int = Field(default=128_000, ge=8_000)
+    max_pictures: int = Field(default=60, ge=0)
+    model_timeout: float = Field(default=300.0, gt=0, le=600)
+    model_patience: float = Field(default=600.0, ge=0)
+    price_input: float | None = Field(default=None, ge=0)
+    price_cached: float | None = Field(default=None, ge=0)
+    price_output: float | None = Field(default=None, ge=0)
+
+    sandbox: Literal["on", "off", "unsafe"] = "on"
+    python_timeout: float = Field(default=60.0, gt=0, le=600)
+    python_memory: int = Field(default=2_048, ge=256)
