@@ -1,0 +1,182 @@
+"""One role's conversation with its model. The log holds it, and this is a cache of that."""
+
+import base64
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from langchain_core.messages import (
+    AIMessage,
+    BaseMessage,
+    HumanMessage,
+    SystemMessage,
+    messages_from_dict,
+)
+from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import BaseModel, ValidationError
+
+from agents.chat.failures import Failure, picture_limit
+from agents.chat.mending import mend
+from agents.chat.providers import SEAT
+from agents.chat.request import Rejected, Request, Requester
+from agents.chat.seat import await_call
+from memory.events import Notice, Offered, Restarted, Said
+from memory.transcript import PICTURE, Message, current_conversation, read_message
+from tools.context import Context
+from tools.signals import Halt
+from vision.describe import board_text
+
+# Low for prose and high for grids of digits. The server's own count corrects it at each reply.
+CHARACTERS_PER_TOKEN = 3
+PICTURE_TOKENS = 500
+
+
+class Overflow(Exception):
+    """The conversation no longer fits the model's window."""
+
+
+class Conversation:
+    def __init__(self, context: Context, role: str) -> None:
+        self.context = context
+        self.role = role
+        self.messages: list[BaseMessage] = []
+        self.plain: list[Message] = []
+        """The same messages, as they read."""
+        self.tokens = 0
+        """About how many the messages take."""
+        self._tools: Sequence[dict[str, Any]] = ()
+        self._urls: dict[str, str] = {}
+        for logged in current_conversation(context.log, role):
+            self._hold(logged.event.message)
+
+    @property
+    def model(self) -> str:
+        name = self.context.models.get(self.role) or self.context.models.get("planner")
+        if not name:
+            raise Halt("failed", f"The {self.role} needs a model: give --model PROVIDER:NAME.")
+        return name
+
+    @property
+    def max_pictures(self) -> int:
+        """For one request: the setting, or less if the server has refused that many."""
+        allowed = self.context.options.max_pictures
+        return int(min(allowed, self._limits().get(self.model, allowed)))
+
+    def restart(self, system: str, reason: str = "") -> None:
+        self.context.log.add(Restarted(role=self.role, reason=reason))
+        self.messages, self.plain, self.tokens, self._urls = [], [], 0, {}
+        self.add(SystemMessage(system))
+
+    def add(self, message: BaseMessage) -> None:
+        logged = message.model_dump(exclude_defaults=True) | {"type": message.type}
+        self.context.log.add(Said(role=self.role, message=logged))
+        self._hold(logged)
+
+    def tell(self, text: str, pictures: Sequence[str] = ()) -> None:
+        """Add the harness's words, and pictures by their names in the log."""
+        images = [{"type": "image_url", "image_url": {"url": PICTURE + name}} for name in pictures]
+        words = {"type": "text", "text": self.clip(text)}
+        self.add(HumanMessage([words, *images] if images else words["text"]))
+
+    def show(self, text: str, pictures: Sequence[str]) -> None:
+        """Tell of the newest board: in these pictures, or in words if the model takes none."""
+        if self.max_pictures or not pictures:
+            self.tell(text, pictures)
+        else:
+            self.tell(f"{text}\n{self._board_in_words()}")
+
+    def clip(self, text: str) -> str:
+        """No one message may take more than about a fifth of the window."""
+        half = self.context.options.context_window * CHARACTERS_PER_TOKEN // 10
+        if len(text) <= 2 * half:
+            return text
+        return f"{text[:half]}\n[{len(text) - 2 * half:,} characters left out]\n{text[-half:]}"
+
+    def ask(
+        self,
+        tools: Sequence[dict[str, Any]] = (),
+        tool_choice: str | None = None,
+        *,
+        patient: bool = True,
+    ) -> AIMessage:
+        """Get the model's next message, and add it. Raises Overflow."""
+        if tools != self._tools:
+            self._tools = tools
+            self.context.log.add(Offered(role=self.role, tools=list(tools)))
+        if self.model == SEAT:
+            reply = await_call(self.context, self.plain)
+        else:
+            reply = mend(self._send(tool_choice, patient), len(self.messages))
+        self.add(reply)
+        return reply
+
+    def ask_for[T: BaseModel](self, form: type[T]) -> T | None:
+        """Structured output, by a forced call. None if the model's answer doesn't fit the form."""
+        reply = self.ask([convert_to_openai_tool(form)], form.__name__)
+        answer = json.dumps(reply.tool_calls[0]["args"]) if reply.tool_calls else reply.text
+        try:
+            return form.model_validate_json(answer)
+        except ValidationError:
+            return None
+
+    def _send(self, tool_choice: str | None, patient: bool) -> AIMessage:
+        while True:
+            messages, pictures = self._with_pictures()
+            request = Request(
+                self.role, self.model, messages, pictures, self._tools, tool_choice, patient
+            )
+            try:
+                return self.context.part(Requester).send(request)
+            except Rejected as rejected:
+                if rejected.failure is Failure.OVERFLOW or not pictures:
+                    raise Overflow from None
+                blind = rejected.failure is Failure.NO_PICTURES
+                self._limit_pictures(0 if blind else picture_limit(rejected.error, pictures))
+
+    def _limits(self) -> dict[str, int]:
+        return self.context.log.fact("picture limits") or {}
+
+    def _limit_pictures(self, limit: int) -> None:
+        self.context.log.set_fact("picture limits", self._limits() | {self.model: limit})
+        self.context.log.add(Notice(text=f"{self.model} takes at most {limit} pictures."))
+        if not limit:
+            self.tell(self._board_in_words())
+
+    def _board_in_words(self) -> str:
+        board = board_text(self.context.history.latest.board)
+        return self.context.prompts.render("board_in_words", board=board)
+
+    def _with_pictures(self) -> tuple[list[BaseMessage], int]:
+        """The messages to send, and how many pictures they hold.
+
+        Old pictures go in large steps, because each loss spoils the provider's cached prefix.
+        """
+        total = sum(len(plain.pictures) for plain in self.plain)
+        limit = self.max_pictures
+        stride = max(1, limit * 3 // 4)
+        to_drop = -(-max(0, total - limit) // stride) * stride
+        kept, messages = total - to_drop, []
+        for message, plain in zip(self.messages, self.plain, strict=True):
+            if plain.pictures:
+                images = [self._image(name) for name in plain.pictures[to_drop:]]
+                to_drop = max(0, to_drop - len(plain.pictures))
+                content = [{"type": "text", "text": plain.text}, *images] if images else plain.text
+                message = message.model_copy(update={"content": content})
+            messages.append(message)
+        return messages, kept
+
+    def _image(self, name: str) -> dict[str, Any]:
+        if name not in self._urls:
+            encoded = base64.b64encode(self.context.log.picture(name)).decode()
+            self._urls[name] = f"data:image/png;base64,{encoded}"
+        return {"type": "image_url", "image_url": {"url": self._urls[name]}}
+
+    def _hold(self, logged: dict[str, Any]) -> None:
+        """From the logged form even in live play, so that a resumed run sends the same bytes."""
+        (message,) = messages_from_dict([{"type": logged["type"], "data": logged}])
+        plain = read_message(logged)
+        self.messages.append(message)
+        self.plain.append(plain)
+        self.tokens += len(plain.words) // CHARACTERS_PER_TOKEN + 10
+        self.tokens += PICTURE_TOKENS * len(plain.pictures)
+        self.tokens = max(self.tokens, logged.get("usage_metadata", {}).get("total_tokens", 0))
