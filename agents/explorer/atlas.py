@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from agents.explorer.motion import Bodies
 from agents.explorer.scene import Scene, scene_of
 from arena.types import Action, Board
 from vision.cells import Cells
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from agents.explorer.mechanics import Option
 
 # Imagined boards are forgotten beyond this many, which bounds memory.
+RARE = 400
 MAX_IMAGINED = 6_000
 
 
@@ -44,8 +46,7 @@ class Node:
     layouts: list[Count]
     things: tuple[Thing, ...] = ()
     board: Board | None = None
-    cause: Hashable = None
-    """The sort of action that first led here."""
+    bodies: Bodies = field(default_factory=list)
     edges: dict[Action, Edge] = field(default_factory=dict)
     options: list["Option"] = field(default_factory=list)
     ways: list[tuple[Action, "Node", int]] = field(default_factory=list)
@@ -82,6 +83,8 @@ class Atlas:
         self._imagined = 0
         self._opening = scene_of(board, hidden)
         self._ever = list(self._opening)
+        sizes = enumerate(cells.bit_count() for cells in self._opening)
+        self._rare = [(colour, size) for colour, size in sizes if size < RARE]
         self.start = self.visit(self._opening, board, things, ())
 
     def find(self, scene: Scene) -> Node | None:
@@ -108,6 +111,13 @@ class Atlas:
         if self._imagined > MAX_IMAGINED:
             self._forget_imagined()
         return node
+
+    def seen(self) -> list[Node]:
+        return [node for node in self._nodes.values() if node.board is not None]
+
+    def mode(self, scene: Scene) -> frozenset[int]:
+        """The rare colours of which there is more than at the start, as when something is lit."""
+        return frozenset([c for c, size in self._rare if scene[c].bit_count() > size])
 
     def breaks_ground(self, scene: Scene) -> bool:
         """Whether some cell has a colour that it never had before."""

@@ -8,7 +8,7 @@ from random import Random
 from agents.explorer.atlas import Atlas, Edge, Node
 from agents.explorer.goals import Goals
 from agents.explorer.mechanics import Mechanics, Option, action_of
-from agents.explorer.motion import bodies_moved, hidden_by
+from agents.explorer.motion import arrived, bodies_moved, hidden_by
 from agents.explorer.scene import Scene, scene_of, shows
 from agents.explorer.search import Search, Trail, trails
 from arena.types import CLICK, RESET, SIZE, UNDO, Action, Board
@@ -52,12 +52,12 @@ class Explorer:
                 self._learn_win(last, percept, action)
             self._begin_level(percept)
             return
-        if percept.bar_cells != self.atlas.hidden:
-            self.atlas.hide(percept.bar_cells)
+        if percept.bar_cells & ~self.atlas.hidden:
+            self.atlas.hide(percept.bar_cells | self.atlas.hidden)
             self._past.clear()
             self._plan.clear()
-            self.node = self.atlas.find(scene_of(self.node.board, percept.bar_cells))
-        scene = scene_of(percept.board, percept.bar_cells)
+            self.node = self.atlas.find(scene_of(self.node.board, self.atlas.hidden))
+        scene = scene_of(percept.board, self.atlas.hidden)
         if action == RESET or action is None or not percept.step.known or not last.step.known:
             self.node = self.atlas.visit(scene, percept.board, percept.things, ())
             self._past.clear()
@@ -86,8 +86,8 @@ class Explorer:
                 if option.action == action:
                     return option
         thing = last.thing_at(action.x, action.y) if action.id == CLICK else None
-        bodies = self.mechanics.motion.bodies(node.scene)
-        return self.mechanics.option(node, action, thing, self.atlas, bodies)
+        node.bodies = self.mechanics.motion.bodies(node.scene, node.things)
+        return self.mechanics.option(node, action, thing, self.atlas, self.atlas.mode(node.scene))
 
     def _learn_win(self, last: Percept, percept: Percept, action: Action) -> None:
         option = self._option(last, action)
@@ -99,14 +99,17 @@ class Explorer:
             scenes.append(option.after.scene)
         if percept.solved is not None:
             scenes.append(scene_of(percept.solved, last.bar_cells))
-        for scene in scenes:
-            self.goals.won(scene, percept.step.index)
+        self.goals.won(scenes, self.atlas.seen()[-200:], percept.step.index)
 
     def _learn_step(self, last: Percept, percept: Percept, action: Action, scene: Scene) -> None:
         node, atlas = self.node, self.atlas
         left = _steps_left(last)
-        if percept.died and (left <= 1 or _steps_left(percept) <= 0 or self._spent == self._life):
+        refilled = any(bar.change > 0 for bar in percept.bars)
+        if percept.died and (left <= 1 or _steps_left(percept) <= 0 or self._spent == self._life) or (left <= 0 and refilled):
             self._life = self._spent
+            if not percept.died:
+                self.node = atlas.visit(scene, percept.board, percept.things, ())
+                self._past.clear()
             self._plan.clear()
             return
         if action.id == UNDO and self._undoes is not False and not percept.died:
@@ -132,11 +135,7 @@ class Explorer:
             self.mechanics.learn(
                 option, node.scene, scene, moved, news, percept.step.index, killed=percept.died
             )
-            held = (
-                bool(option.strides)
-                and all(shows(scene, s.end.layers) for s in option.strides if s.passes)
-                and scene != node.scene
-            )
+            held = scene != node.scene and option.held(scene)
             node.options = [o for o in node.options if o.action != action]
             if option.thing and not node.options or option.thing and scene == node.scene:
                 node.version = -1
@@ -145,15 +144,13 @@ class Explorer:
             to = atlas.visit(
                 scene, percept.board, percept.things, hidden_by(moved, node.scene, node.under)
             )
-            if to.cause is None and edge is None and to is not node:
-                to.cause = option.thing.look.cells if option.thing else 0
             if to is not node:
                 self._past.append(node)
             self.node = to
             if "goals" not in self._without:
                 if edge is None:
                     gone = [e.was for e in percept.events if e.kind is Change.VANISHED and e.was]
-                    self.goals.notice(moved, [] if percept.scroll else gone)
+                    self.goals.notice(moved, [] if percept.scroll else gone, scene)
                 self.goals.progress(to, news)
         edge = node.edges.setdefault(action, Edge(to))
         edge.tries += 1
@@ -174,12 +171,12 @@ class Explorer:
     def starts(self, allowed: Callable[[Action], bool] | None) -> list[Trail]:
         last = self._last
         assert last is not None
-        left = _steps_left(last)
-        here = Trail(self.node, 0, left + 1)
+        left = _steps_left(last) if self._life < NO_LIMIT else NO_LIMIT
+        here = Trail(self.node, 0, left)
         starts = [here]
         if self._spent and last.step.known and (not allowed or allowed(RESET)):
-            starts.append(Trail(self.atlas.start, 1, left + self._spent + 1, RESET, here))
-        if self._undoes and self._can_undo and (not allowed or allowed(action_of(UNDO))):
+            starts.append(Trail(self.atlas.start, 1, min(self._life, left + self._spent + 1), RESET, here))
+        if self._undoes is not False and self._can_undo and (not allowed or allowed(action_of(UNDO))):
             trail = here
             for node in self._past[:-9:-1]:
                 trail = Trail(node, trail.length + 1, trail.left - 1, action_of(UNDO), trail)
@@ -193,11 +190,11 @@ class Explorer:
             self._plan.clear()
             return Move(RESET, why="The game is over.")
         allowed = (lambda a: a not in barred and action_of(a.id) not in barred) if barred else None
-        if self._can_undo and self._undoes is None and self._past:
+        if self._can_undo and self._undoes is None and self._past and last.step.index > 60:
             if not allowed or allowed(action_of(UNDO)):
                 return Move(action_of(UNDO), why="Test whether ACTION7 undoes.")
         if not self._plan or (allowed and not allowed(self._plan[0][0])):
-            self.goals.review()
+            self.goals.review(self.node)
             goal = self.goals.current
             found = self._search.best(self.atlas, self.starts(allowed), goal, allowed)
             if found is None:
@@ -211,8 +208,7 @@ class Explorer:
         return Move(self._plan[0][0], why=self._why)
 
     def route_to_cell(self, x: int, y: int) -> list[Move] | None:
-        bodies = self.mechanics.motion.bodies
-        return self._route(lambda node: any(b.covers(x, y) for _, b in bodies(node.scene)))
+        return self._route(lambda node: any(b.covers(x, y) for _, b in node.bodies))
 
     def route_to_board(self, board: Board) -> list[Move] | None:
         scene = scene_of(board, self.atlas.hidden)

@@ -25,7 +25,7 @@ class Finding:
 def findings(brain: Explorer) -> list[Finding]:
     return [
         Finding(
-            f"ACTION{key} moves a thing of colour {s.build[0][0]} by {s.dx},{s.dy}.",
+            f"ACTION{key} moves a thing of colour {s.build[0]} by {s.dx},{s.dy}.",
             s.held,
             s.missed,
             s.step,

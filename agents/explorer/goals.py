@@ -10,13 +10,13 @@ import numpy as np
 from agents.explorer.atlas import Node
 from agents.explorer.scene import Scene
 from arena.types import SIZE
-from vision.cells import Cells, around, box_of, cells_of, islands, mask_of
+from vision.cells import Cells, around, box_of, cells_of, islands, mask_of, union
 from vision.things import Thing
 
 RARE = 200
 MAX_CLUSTERS = 12
 PATIENCE = 8
-REACHED = 0.2
+REACHED = 0.8
 W_SHAPE = 1.0
 W_COLOUR = 1.0
 W_RARE = 0.2
@@ -32,13 +32,14 @@ class Pull:
 
     colour: int
     region: Cells
+    counted: Cells
     size: int
     """How many of them began outside it. Hiding them doesn't count as bringing them in."""
     reach: float
     """Their mean distance from it at the start."""
 
     def gap(self, scene: Scene) -> float:
-        cells = scene[self.colour]
+        cells = scene[self.colour] & self.counted
         lost = max(0, self.size - cells.bit_count())
         return (_distance(cells, self.region) / self.reach + lost) / self.size
 
@@ -79,15 +80,19 @@ class Goals:
         self._opening = opening
         self._moved: dict[int, Cells] = defaultdict(int)
         self._shapes: dict[int, set[Cells]] = defaultdict(set)
+        self._looks: set = set()
         self._cleared: set[int] = set()
         self.goals, self.current = {}, None
         self._curious = 0
-        self._stalled = 0
+        self._stalled, self._nearest = 0, 9.0
         self._patience = PATIENCE
 
-    def notice(self, moved: list[tuple[Thing, Thing]], vanished: list[Thing]) -> None:
+    def notice(self, moved: list[tuple[Thing, Thing]], vanished: list[Thing], scene: Scene) -> None:
         changed = False
-        for was, _ in moved:
+        for was, now in moved:
+            if was.box.cells & now.box.cells and was.look != now.look and not was.look.layers[1:] or (was.x, was.y) == (now.x, now.y):
+                continue
+            self._looks.add(was.look.layers)
             for colour, cells in was.layers:
                 first = cells & self._opening[colour] & ~self._moved[colour]
                 if first and self._opening[colour].bit_count() < 600:
@@ -96,51 +101,53 @@ class Goals:
                     if colour == was.colour:
                         self._shapes[colour].add(was.look.cells)
         for thing in vanished:
-            if thing.colour not in self._cleared and self._opening[thing.colour]:
+            start = self._opening[thing.colour]
+            fewer = scene[thing.colour].bit_count() <= start.bit_count() - thing.size
+            if thing.colour not in self._cleared and fewer and thing.size > 3:
                 self._cleared.add(thing.colour)
                 changed = True
         if changed:
             old, self.goals = self.goals, {}
             for goal in self._guess():
                 key = (goal.relation, goal.colours, goal.pulls)
+                goal.spent = max([g.spent for g in old.values() if (g.relation, g.colours) == key[:2]], default=0)
                 goal.weight *= self._credit(goal)
                 self.goals[key] = old.get(key, goal)
             self._pick()
 
     def _credit(self, goal: Goal) -> float:
-        if (goal.relation, goal.colours) in self.proven:
-            return W_PROVEN / (W_RARE if goal.relation == "rare" else 1)
+        if goal.colours and (goal.relation, goal.colours) in self.proven:
+            return W_PROVEN * self.proven[goal.relation, goal.colours] / goal.weight
         if goal.relation in self.proven and goal.relation in ("shape", "colour"):
-            return W_RELATION * len(goal.pulls)
+            return W_RELATION
         return 0.3 if self.proven else 1.0
 
-    def won(self, solved: Scene, step: int) -> None:
-        reached = [goal for goal in self.goals.values() if goal.measure(solved) <= REACHED]
-        for goal in reached:
-            self.proven[goal.relation] = self.proven[goal.relation, goal.colours] = step
+    def won(self, solved: list[Scene], seen: list[Node], step: int) -> None:
+        for goal in self.goals.values():
+            gap = min(goal.measure(scene) for scene in solved)
+            if gap < REACHED and sum(goal.gap(node) < gap for node in seen) <= len(seen) / 20:
+                self.proven[goal.relation] = self.proven[goal.relation, goal.colours] = 1 - gap
 
     def progress(self, node: Node, news: float) -> None:
         """Keep to a goal while it gets nearer. Share the other actions out by weight."""
         goal = self.current
-        gained = False
-        for each in self.goals.values():
-            if each is goal and each.gap(node) < each.best - 1e-6:
-                each.best, gained = each.gap(node), True
-        if gained:
-            self._stalled = 0
-            return
         self._stalled += 1
+        if goal and (gap := goal.gap(node)) < self._nearest:
+            self._nearest, self._stalled = gap, 0
+            if gap < goal.best:
+                goal.best = gap
+                return
         if goal:
             goal.spent += 1
         else:
             self._curious += 1
 
-    def review(self) -> None:
+    def review(self, node: Node) -> None:
         if self._stalled >= self._patience:
             self._pick()
 
     def _pick(self) -> None:
-        self._stalled = 0
+        self._stalled, self._nearest = 0, 9.0
         goals = self.goals.values()
         goal = min(goals, key=lambda g: (g.spent + PATIENCE) / g.weight, default=None)
         if goal and sum(g.spent for g in goals) * CURIOUS > self._curious + PATIENCE * goal.weight:
@@ -155,45 +162,44 @@ class Goals:
             for colour, cells in enumerate(scene)
             if 0 < cells.bit_count() < 600
         }
-        homes, fits = [], []
+        homes = []
         for mover in [colour for colour, cells in self._moved.items() if cells]:
             by_size: dict[int, Cells] = defaultdict(int)
-            for cluster in targets.get(mover, ()):
-                by_size[cluster.bit_count()] |= box_of(cluster).cells
-            pulls = [p for region in by_size.values() if (p := _pull(scene, mover, region))]
+            for cluster in targets.get(mover, ()) if scene[mover].bit_count() < RARE else ():
+                if ((mover, _cornered(cluster)),) not in self._looks or cluster.bit_count() == 1:
+                    by_size[cluster.bit_count()] |= box_of(cluster).cells
+            pulls = [p for region in by_size.values() if (p := self._pull(mover, region))]
             for pull in pulls:
                 yield Goal("colour", (mover,), (pull,), W_COLOUR / len(pulls))
             if pulls:
                 homes.append(max(pulls, key=lambda p: p.region.bit_count()))
             outlines = {_outline(shape) for shape in self._shapes[mover]}
             for colour, clusters in targets.items():
-                if colour == mover or not clusters:
+                if colour == mover or not clusters or not outlines:
                     continue
                 alike = [c for c in clusters if _outline(c) in outlines]
-                if alike and (pull := _pull(scene, mover, sum(alike))):
+                if alike and (pull := self._pull(mover, sum(alike))):
                     exact = any(_cornered(c) in self._shapes[mover] for c in alike)
-                    weight = W_SHAPE * (1 if exact else 0.5) / len(alike)
+                    weight = W_SHAPE * (1 if exact else 0.3) / len(alike)
+                    weight *= 1 if alike[0] == box_of(alike[0]).cells else 3
                     yield Goal("shape", (mover, colour), (pull,), weight)
-                elif self._shapes[mover] and scene[colour].bit_count() < RARE:
-                    if self._moved.get(colour):
-                        continue
-                    region = 0
-                    for cluster in clusters:
-                        region |= box_of(cluster).cells
-                    if pull := _pull(scene, mover, region):
-                        yield Goal("rare", (mover, colour), (pull,), W_RARE / len(clusters))
+                elif scene[colour].bit_count() < RARE and not self._moved.get(colour):
+                    region = union(box_of(cluster).cells for cluster in clusters)
+                    if pull := self._pull(mover, region):
+                        weight = W_RARE / len(clusters) / len(self._moved)
+                        yield Goal("rare", (mover, colour), (pull,), weight)
         if len(homes) > 1:
-            yield Goal("colour", tuple(p.colour for p in homes), tuple(homes), W_COLOUR * 1.1)
+            yield Goal("colour", (), tuple(homes), W_COLOUR * len(homes))
         for colour in sorted(self._cleared):
-            if not self._moved.get(colour) or ("clear", (colour,)) in self.proven or True:
-                yield Goal("clear", (colour,), (), W_CLEAR, size=scene[colour].bit_count())
+            yield Goal("clear", (colour,), (), W_CLEAR, size=scene[colour].bit_count())
 
-
-def _pull(scene: Scene, colour: int, region: Cells) -> Pull | None:
-    size = (scene[colour] & ~region).bit_count()
-    if not size:
-        return None
-    return Pull(colour, region, size, _distance(scene[colour], region) / size)
+    def _pull(self, colour: int, region: Cells) -> Pull | None:
+        movers = self._opening[colour] & self._moved[colour] & ~region
+        if not movers:
+            return None
+        still = self._opening[colour] & ~movers & ~region
+        size = movers.bit_count()
+        return Pull(colour, region, ~still, size, _distance(movers, region) / size)
 
 
 @lru_cache(maxsize=256)
@@ -201,7 +207,9 @@ def _clusters(cells: Cells) -> tuple[Cells, ...]:
     """Groups of cells with at most one cell between them; none if they are a texture."""
     found = []
     for island in islands(cells | cells << 1 & around(cells) | cells << SIZE & around(cells)):
-        found.append(island & cells)
+        box = box_of(island)
+        if max(box.width, box.height) < 48:
+            found.append(island & cells)
         if len(found) > MAX_CLUSTERS:
             return ()
     return tuple(found)

@@ -8,7 +8,7 @@ from functools import cache
 from random import Random
 
 from agents.explorer.atlas import Atlas, Node
-from agents.explorer.motion import Build, Motion, Stride, after_strides
+from agents.explorer.motion import TRUSTED, Motion, Stride, after_strides, arrived
 from agents.explorer.repaints import Repaint, Repaints
 from agents.explorer.scene import Point, Scene, difference, painted, shows
 from arena.types import CLICK, SIZE, Action
@@ -16,7 +16,8 @@ from vision.things import Thing
 
 VISIT = 0.25
 UNFAMILIAR = 2.0
-DEAD = 0.04
+BELIEF = 0.4
+HOPE = 0.1
 MAX_TWINS = 24
 FLOOR_CLICKS = 2
 KEY_PRIOR = 0.7
@@ -36,6 +37,7 @@ class Tally:
     noops: int = 0
     deaths: int = 0
     foreseen: int = 0
+    """How often the forecast held, at least for the bodies."""
     step: int = 0
 
 
@@ -54,10 +56,23 @@ class Option:
     """The board that it leads to, if it does what the hypotheses say or hope."""
     trusted: bool = False
 
+    def held(self, after: Scene) -> bool:
+        """Whether the bodies went where they were meant to."""
+        going = [stride for stride in self.strides if stride.passes is not False]
+        return bool(going) and all(arrived(stride, after) for stride in going)
+
+    def belief(self) -> float:
+        """The chance that it leads to `after`."""
+        last = self.tallies[-1]
+        return (last.foreseen + 1) / (last.tries + 1)
+
     def chance_of_news(self) -> float:
         chance = self.prior
         for tally in self.tallies:
-            chance = (tally.news + chance) / (tally.tries + 1)
+            if tally.tries:
+                chance = (tally.news + chance) / (tally.tries + 1)
+            else:
+                chance += HOPE * (self.prior - chance)
         return chance
 
     def worth(self) -> float:
@@ -65,7 +80,7 @@ class Option:
         last = self.tallies[-1]
         worth = self.chance_of_news() * (1 + UNFAMILIAR / (1 + last.tries))
         if self.trusted and self.after and self.after.board is None:
-            worth += VISIT * (last.foreseen + 1) / (last.tries + 1)
+            worth += VISIT * self.belief()
         return math.log(worth + 1e-9)
 
 
@@ -79,6 +94,7 @@ class Mechanics:
         self.level = 0
         self.live: dict[Hashable, Thing] = {}
         """The things of this level whose click has done something."""
+        self._inert: set[Hashable] = set()
         self._random = random
         self._without = without
 
@@ -91,12 +107,14 @@ class Mechanics:
 
     def survey(self, node: Node, atlas: Atlas) -> None:
         """Work out the options of `node` afresh."""
-        bodies = self.motion.bodies(node.scene)
+        if node.board is not None:
+            node.bodies = self.motion.bodies(node.scene, node.things)
+        mode = atlas.mode(node.scene)
         actions: list[tuple[Action, Thing | None]] = [(action_of(id_), None) for id_ in self.keys]
         if self.clicks:
             actions += self._clicks(node)
         node.options = [
-            self.option(node, action, thing, atlas, bodies)
+            self.option(node, action, thing, atlas, mode)
             for action, thing in actions
             if action not in node.edges
         ]
@@ -110,18 +128,20 @@ class Mechanics:
         action: Action,
         thing: Thing | None,
         atlas: Atlas,
-        bodies: list[tuple[Build, Thing]],
+        mode: Hashable,
     ) -> Option:
         situations: list[Hashable]
         if thing is None:
             control: Hashable = action.id
-            prior, situations = KEY_PRIOR, [control, (control, node.cause)]
+            prior, situations = KEY_PRIOR, [control, (control, mode)]
         else:
             control = self._spot(thing)
             prior = _salience(thing)
             situations = [("colour", thing.colour), ("kind", thing.kind)]
-            situations += [(thing.kind, node.cause), control]
-        strides = self.motion.strides(control, node.scene, bodies)
+            situations += [(thing.kind, mode), (control, mode)]
+        strides = []
+        if control in self.motion.shifts:
+            strides = self.motion.strides(control, node.scene, node.bodies)
         option = Option(action, thing, control, prior, [], strides)
         if strides:
             met = tuple([stride.situation for stride in strides])
@@ -132,7 +152,7 @@ class Mechanics:
             option.prior = 0.1
         option.tallies = [self.tallies[situation] for situation in situations]
         last = option.tallies[-1]
-        if 2 * last.deaths > last.tries:
+        if option.belief() < BELIEF:
             option.trusted = False
         return option
 
@@ -150,24 +170,30 @@ class Mechanics:
             return 0.1 if rare or door else 0.01
         scene, under = after_strides(node.scene, node.under, going)
         option.after = atlas.imagine(scene, under, node.things)
-        option.trusted = all(stride.passes for stride in going)
+        if option.after.board is None:
+            ends = {id(stride.body): stride.end for stride in going}
+            option.after.bodies = [(build, ends.get(id(b), b)) for build, b in node.bodies]
+        option.trusted = all(
+            stride.passes
+            and stride.shift.weight > TRUSTED
+            and (stride.shift.held > 1 or not option.thing)
+            for stride in going
+        )
         return 0.1 if option.trusted else 1.0
 
     def _forecast_repaint(self, option: Option, node: Node, atlas: Atlas) -> bool:
         thing = option.thing
         found = self.repaints.match(option.control, _anchor(thing), node.scene)
-        if found is None and thing and option.control not in self.tallies_tried(option.control):
+        if found is None and thing and option.control not in self._inert:
             found = self.repaints.match(("kind", thing.kind), _anchor(thing), node.scene)
         if found is None:
             return False
         option.repaint, layers = found
         option.after = atlas.imagine(painted(node.scene, layers), node.under, node.things)
+        if option.after.board is None:
+            option.after.bodies = node.bodies
         option.trusted = True
         return True
-
-    def tallies_tried(self, control: Hashable) -> tuple[Hashable, ...]:
-        tally = self.tallies.get(control)
-        return (control,) if tally and tally.tries == tally.noops > 0 else ()
 
     def learn(
         self,
@@ -189,19 +215,21 @@ class Mechanics:
             tally.news += news
             tally.noops += noop and not killed
             tally.deaths += killed
-            tally.foreseen += foreseen
+            tally.foreseen += foreseen or option.held(after) and not noop
             tally.step = step
         if killed:
             self.motion.version += 1
             return
         thing = option.thing
+        if noop and option.control not in self.live:
+            self._inert.add(option.control)
         if thing and not noop and not thing.backdrop:
             self.live.setdefault(option.control, thing)
         if "rules" in self._without or (thing and thing.backdrop):
             return
         if option.repaint:
             option.repaint.held += foreseen
-            option.repaint.missed += not foreseen
+            option.repaint.missed += not foreseen and (not noop or option.control in self.live)
             self.repaints.version += not foreseen
         self.motion.learn(option.control, option.strides, moved, before, after, step)
         if not (noop or foreseen or moved or option.strides):

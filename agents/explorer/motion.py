@@ -11,14 +11,21 @@ from vision.cells import Cells, around, shifted
 from vision.events import Change, Event
 from vision.things import Layers, Look, Thing, thing_of
 
-type Build = tuple[tuple[int, int], ...]
-"""How many cells of each colour a body has. Turning doesn't change it."""
+type Build = tuple[int, int]
+"""A body's main colour and rough size, which last while it turns or is partly covered."""
+type Bodies = list[tuple[Build, Thing]]
 
+# What the API says ACTION1 to ACTION4 stand for. It is only a first guess.
+ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 EDGE = 16
 """Stands for the board's edge among the colours ahead of a body."""
 # Enough for a few pieces in four facings each. Every look is searched for on every board.
 MAX_LOOKS = 16
 MAX_SHIFTS = 6
+RECENCY = 0.4
+DROPPED = 0.3
+TRUSTED = 0.5
+LIKE = 0.75
 # More bodies than this in one step are scenery that was redrawn.
 MAX_BODIES = 6
 
@@ -40,10 +47,13 @@ class Shift:
     facing: Look | None = None
     held: int = 0
     missed: int = 0
+    weight: float = 0.7
+    """Recent steps count most, since what a control moves can change with a selection."""
 
-    @property
-    def weight(self) -> float:
-        return self.held / (self.held + self.missed)
+    def weigh(self, *, held: bool) -> None:
+        self.held += held
+        self.missed += not held
+        self.weight += RECENCY * (held - self.weight)
 
 
 @dataclass(slots=True)
@@ -76,16 +86,35 @@ class Motion:
         self.version = 0
         """Rises whenever a forecast may have changed."""
         self._looks: dict[Look, Build] = {}
+        self._builds: list[Build] = []
         self._open: set[tuple[int, int]] = set()
         self._walls: set[tuple[int, int]] = set()
 
-    def bodies(self, scene: Scene) -> list[tuple[Build, Thing]]:
+    def _build(self, look: Look) -> Build | None:
+        for colour, size in self._builds:
+            if colour == look.colours[0] and LIKE * size <= look.size <= size / LIKE:
+                return colour, size
+        return None
+
+    def _named(self, look: Look) -> Build:
+        build = self._build(look) or (look.colours[0], look.size)
+        self._builds = [build, *(other for other in self._builds if other != build)][:MAX_LOOKS]
+        return build
+
+    def bodies(self, scene: Scene, things: tuple[Thing, ...]) -> Bodies:
         """All that has been seen to move and is on this board, the largest first."""
         found = [
             (build, Thing(0, x, y, look))
             for look, build in self._looks.items()
             for x, y in places_of(look, scene)
         ]
+        taken = {(build, body.x, body.y) for build, body in found}
+        missing = set(self._builds) - {build for build, _ in found}
+        colours = {colour for colour, _ in missing}
+        for thing in things if missing else ():
+            look = thing.look
+            if look.colours[0] in colours and (build := self._build(look)) in missing:
+                found.append((build, thing))
         return sorted(found, key=lambda pair: -pair[1].size)
 
     def strides(
@@ -93,7 +122,7 @@ class Motion:
     ) -> list[Stride]:
         strides, taken = [], 0
         for shift in self.shifts.get(control, ()):
-            if shift.held < shift.missed:
+            if shift.weight < DROPPED:
                 continue
             twins = [body for build, body in bodies if build == shift.build]
             if len(twins) > len(shift.places):
@@ -106,7 +135,10 @@ class Motion:
         return strides
 
     def _stride(self, shift: Shift, body: Thing, cells: Cells, scene: Scene) -> Stride:
-        look = shift.turns.get(body.look) or shift.facing or body.look
+        look = shift.turns.get(body.look)
+        if look is None:
+            turns = shift.facing and shift.facing in body.look.turns
+            look = shift.facing if turns else body.look
         end = Thing(0, body.x + shift.dx, body.y + shift.dy, look)
         if not fits(look, end.x, end.y):
             ahead = frozenset([EDGE])
@@ -133,14 +165,16 @@ class Motion:
     ) -> None:
         """Weigh the `strides` that were forecast against the bodies that really `moved`."""
         for stride in strides:
-            if stride.end is not stride.body and shows(after, stride.end.layers):
+            if stride.end is not stride.body and before != after and arrived(stride, after):
                 if not any(was.cells & stride.body.cells for was, _ in moved):
                     moved = [*moved, (stride.body, stride.end)]
-            elif shows(after, stride.body.layers) or _turned_in_place(stride.body, moved):
-                self._note(stride.situation, step, passed=False)
+            elif before == after or shows(after, stride.body.layers) or _turned_in_place(stride.body, moved):
+                if stride.passes:
+                    self._weigh(control, stride.shift, held=False)
+                if not stride.passes or stride.shift.held:
+                    self._note(stride.situation, step, passed=False)
             elif stride.passes:
-                stride.shift.missed += 1
-                self.version += 1
+                self._weigh(control, stride.shift, held=False)
         for was, now in moved:
             if (was.x, was.y) != (now.x, now.y) or not strides:
                 self._confirm(control, was, now, after, step)
@@ -148,7 +182,7 @@ class Motion:
                 self._note((was.colour, ahead), step, passed=True)
 
     def _confirm(self, control: Hashable, was: Thing, now: Thing, after: Scene, step: int) -> None:
-        build, dx, dy = _build(was.look), now.x - was.x, now.y - was.y
+        build, dx, dy = self._named(was.look), now.x - was.x, now.y - was.y
         shifts = self.shifts[control]
         shift = next((s for s in shifts if (s.build, s.dx, s.dy) == (build, dx, dy)), None)
         if shift is None:
@@ -159,18 +193,41 @@ class Motion:
         if shift.step != step:
             shift.places, shift.step = [], step
         shift.places.append((now.x, now.y))
-        shift.held += 1
-        if shift.turns.get(was.look) != now.look:
+        self._weigh(control, shift, held=True)
+        if shift.turns.get(was.look) != now.look and (
+            now.look == was.look or now.look in was.look.turns
+        ):
             shift.turns[was.look] = now.look
-            shift.facing = now.look if was.look != now.look else shift.facing
-            self.version += 1
+            if was.look != now.look:
+                shift.facing = now.look
+                self.version += 1
         if uncovered := layers_in(after, was.cells & ~now.cells):
             shift.floor = max(uncovered, key=lambda layer: layer[1].bit_count())[0]
-        shifts.sort(key=lambda s: (-sum(size for _, size in s.build), -s.weight, -s.step))
+        if control in ARROWS and shift.held == 1:
+            self._conjecture(control, shift)
         for look in (was.look, now.look):
-            self._looks[look] = self._looks.pop(look, None) or _build(look)
+            self._looks[look] = self._looks.pop(look, None) or self._named(look)
         while len(self._looks) > MAX_LOOKS:
             del self._looks[next(iter(self._looks))]
+
+    def _weigh(self, control: Hashable, shift: Shift, *, held: bool) -> None:
+        self.version += not held or shift.held < 2 or shift.weight < TRUSTED
+        shift.weigh(held=held)
+        self.shifts[control].sort(key=lambda s: (-s.build[1], -s.weight))
+
+    def _conjecture(self, key: int, shift: Shift) -> None:
+        """A body that obeys one arrow key probably obeys the others."""
+        length = abs(shift.dx + shift.dy)
+        if not length or (shift.dx, shift.dy) != (ARROWS[key][0] * length, ARROWS[key][1] * length):
+            return
+        for other, (x, y) in ARROWS.items():
+            shifts = self.shifts[other]
+            if all(s.build != shift.build for s in shifts):
+                guess = Shift(shift.build, x * length, y * length, shift.step, shift.floor)
+                guess.places = list(shift.places)
+                shifts.append(guess)
+                if len(shifts) > MAX_SHIFTS:
+                    shifts.remove(min(shifts, key=lambda s: s.step))
 
     def _note(self, situation: tuple[int, frozenset[int]], step: int, *, passed: bool) -> None:
         mover, ahead = situation
@@ -204,6 +261,15 @@ def after_strides(scene: Scene, under: Layers, strides: list[Stride]) -> tuple[S
     return painted(ground, ends), (*kept, *layers_in(ground, covered))
 
 
+def arrived(stride: Stride, after: Scene) -> bool:
+    """Whether the body's main colour has come to most of the cells forecast."""
+    main = stride.body.colour
+    cells, old = dict(stride.end.layers)[main], dict(stride.body.layers)[main]
+    if cells & ~old:
+        cells &= ~old
+    return (cells & after[main]).bit_count() > cells.bit_count() / 2
+
+
 def hidden_by(moved: list[tuple[Thing, Thing]], before: Scene, under: Layers) -> Layers:
     """What lies under the bodies after a real step."""
     left = covered = 0
@@ -234,10 +300,6 @@ def bodies_moved(events: Iterable[Event]) -> list[tuple[Thing, Thing]]:
 
 def _turned_in_place(body: Thing, moved: list[tuple[Thing, Thing]]) -> bool:
     return any((now.x, now.y, now.size) == (body.x, body.y, body.size) for _, now in moved)
-
-
-def _build(look: Look) -> Build:
-    return tuple((colour, cells.bit_count()) for colour, cells in look.layers)
 
 
 def _colours_ahead(scene: Scene, cells: Cells, end: Thing, dx: int, dy: int) -> frozenset[int]:

@@ -12,6 +12,7 @@ from agents.explorer.mechanics import Mechanics, Option
 from arena.types import Action
 
 TRAVEL = 1.0
+POWER = 0.5
 GOAL = 12.0
 NOVELTY = 1.0
 SURVEYS = 2.0
@@ -119,7 +120,10 @@ def _best_option(
     here = _promise(node, goal)
     for option in node.options:
         if allowed is None or allowed(option.action):
-            value = option.worth() + (_promise(option.after, goal) if option.after else here)
+            value = option.worth() + here
+            if option.after:
+                gain = _promise(option.after, goal) - here
+                value += gain * option.belief()
             if value > most:
                 most, best = value, option
     return most, best
@@ -127,4 +131,4 @@ def _best_option(
 
 def _promise(node: Node, goal: Goal | None) -> float:
     promise = NOVELTY * math.log(node.novelty)
-    return promise - GOAL * math.sqrt(goal.gap(node)) if goal else promise
+    return promise - GOAL * goal.gap(node) ** POWER if goal else promise
