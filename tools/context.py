@@ -44,6 +44,8 @@ class Context:
     """The model's name for each role. A role that isn't listed uses the planner's."""
     node: str = ""
     """The node that is running."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """The time that each node has taken in this turn."""
 
     def __post_init__(self) -> None:
         self.names = {e.event.thing: e.event.name for e in self.log.events(Named)}

@@ -1,0 +1,28 @@
+"""delta: what each action since the planner last looked did, and what a new level holds."""
+
+from langgraph.runtime import Runtime
+
+from agents.briefing import step_lines
+from agents.narrator import narrate
+from graph.state import State
+from tools.context import Context
+from vision.describe import scene
+
+
+def delta(state: State, runtime: Runtime[Context]) -> State:
+    context = runtime.context
+    lines = step_lines(context, state["seen"] + 1, state["step"] + 1)
+    if context.history.level_start > state["seen"]:
+        latest = context.history.latest
+        things = scene(latest, context.names)
+        solved = latest.solved is not None and context.options.max_pictures > 1
+        lines.append(context.prompts.render("new_level", scene=things, solved=solved))
+    return {"briefing": lines}
+
+
+def narrated_delta(state: State, runtime: Runtime[Context]) -> State:
+    """As `delta`, and a model tells the story from the pictures before and after."""
+    lines = delta(state, runtime)["briefing"]
+    if runtime.context.history.level_start <= state["seen"] < state["step"]:
+        lines.append(f"Narrator: {narrate(runtime.context, state['seen'], lines)}")
+    return {"briefing": lines}

@@ -1,0 +1,18 @@
+"""explore: plays a burst of actions with no model."""
+
+from langgraph.runtime import Runtime
+
+from agents.explorer import play
+from graph.state import State
+from tools.context import Context
+
+# Long enough that the graph's own cost, some 10 ms a turn, is small beside the engine's.
+BURST = 100
+
+
+def explore(state: State, runtime: Runtime[Context]) -> State:
+    context = runtime.context
+    # The burst ends where `tiered` would hand the level to the planner.
+    until_handover = context.options.explorer_actions + context.history.level_start - state["step"]
+    play.explore(context, min(BURST, until_handover) if until_handover > 0 else BURST)
+    return {}

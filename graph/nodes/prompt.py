@@ -1,0 +1,28 @@
+"""A prompt node: puts a question about the board to the model, and hands on the answer."""
+
+from collections.abc import Callable
+
+from langgraph.runtime import Runtime
+
+from agents.briefing import status_line
+from agents.chat.conversation import Conversation
+from graph.state import State
+from tools.context import Context
+
+
+def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]], State]:
+    """Its role is its name, so it can have a model of its own."""
+
+    def conversation_for(context: Context) -> Conversation:
+        return Conversation(context, name)
+
+    def ask(state: State, runtime: Runtime[Context]) -> State:
+        context = runtime.context
+        conversation = context.part(conversation_for)
+        conversation.restart(context.prompts.render("prompt_node"))
+        text = "\n".join([*state["briefing"], status_line(context), "", question])
+        conversation.show(text, state["pictures"])
+        answer = conversation.ask().text.strip()
+        return {"briefing": [f"{name}: {answer}"], "scratch": {name: answer}}
+
+    return ask

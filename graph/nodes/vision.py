@@ -1,0 +1,20 @@
+"""vision: the newest board, as a picture."""
+
+from langgraph.runtime import Runtime
+
+from graph.state import State
+from tools.context import Context
+from tools.gate import MAX_BATCH
+from tools.pictures import board_picture, plain_picture
+
+
+def vision(state: State, runtime: Runtime[Context]) -> State:
+    context = runtime.context
+    history, seen = context.history, state["seen"]
+    if seen == state["step"]:
+        return {"pictures": []}
+    if history.latest.solved is not None:
+        return {"pictures": [plain_picture(context, history.latest.solved), board_picture(context)]}
+    comparable = seen >= max(history.level_start, state["step"] - MAX_BATCH)
+    before = history.percept(seen).board if comparable else None
+    return {"pictures": [board_picture(context, before)]}
