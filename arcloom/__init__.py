@@ -1,1 +1,35 @@
-"""A LangGraph agent that learns to play ARC-AGI-3 games from their frames."""
+"""A LangGraph agent that learns to play ARC-AGI-3 games. These names are its whole public API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from arcloom.api import play as play
+    from arcloom.api import swarm as swarm
+    from arcloom.results import GameResult as GameResult
+    from arcloom.results import RunResult as RunResult
+    from arena.errors import UserError as UserError
+    from graph.state import State as State
+    from tools.context import Context as Context
+    from tools.signals import Refusal as Refusal
+    from tools.tool import Reply as Reply
+
+# Imported on first use, so that the command line starts at once.
+_HOMES = {
+    "play": "arcloom.api",
+    "swarm": "arcloom.api",
+    "GameResult": "arcloom.results",
+    "RunResult": "arcloom.results",
+    "UserError": "arena.errors",
+    "State": "graph.state",
+    "Context": "tools.context",
+    "Refusal": "tools.signals",
+    "Reply": "tools.tool",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'arcloom' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

@@ -4,6 +4,8 @@ import sys
 
 import typer
 
+from arcloom.cli import games, journal, play
+from arcloom.cli.output import note
 from arena.errors import ArenaError, UserError
 
 app = typer.Typer(
@@ -13,11 +15,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(play.play)
+app.command()(play.swarm)
+app.add_typer(games.app, name="games")
+app.add_typer(journal.app, name="journal")
 
 
 def main() -> None:
     try:
         app()
     except (UserError, ArenaError) as error:
-        print(f"arcloom: {error}", file=sys.stderr)
+        note(f"arcloom: {error}")
         sys.exit(2 if isinstance(error, UserError) else 1)

@@ -1,0 +1,59 @@
+"""The flags that every command which starts a run shares. Each is the setting of its name."""
+
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+JsonFlag = Annotated[bool, Option("--json", help="Print JSON, and nothing else.")]
+GameChoice = Annotated[
+    str | None, Option("--game", metavar="GAME", help="One game of the run, or GAME-SEED.")
+]
+GamesDir = Annotated[Path | None, Option(metavar="DIR", help="Play the games in this folder.")]
+Api = Annotated[str | None, Option(metavar="URL", help="Play over this ARC REST API.")]
+
+
+def _flag(kind: type, text: str, *names: str, metavar: str | None = None) -> Any:
+    return Annotated[kind | None, Option(*names, help=text, metavar=metavar)]
+
+
+RUN_FLAGS: dict[str, Any] = {
+    "games_dir": GamesDir,
+    "api": Api,
+    "model": _flag(str, "With none, the explorer plays.", metavar="PROVIDER:NAME"),
+    "effort": _flag(str, "The model's reasoning effort, such as low or high.", metavar="LEVEL"),
+    "graph": _flag(
+        str, "planner, explorer, classic, tiered, evolving, or a spec.", metavar="PRESET_OR_FILE"
+    ),
+    "hints_file": _flag(Path, "Advice of yours for the planner.", "--hints", metavar="FILE"),
+    "max_actions": _flag(int, "For each game; 2,000 by default.", metavar="N"),
+    "max_tokens": _flag(int, "For the whole run.", metavar="N"),
+    "max_cost": _flag(float, "For the whole run.", metavar="DOLLARS"),
+    "max_time": _flag(float, "For the whole run.", metavar="SECONDS"),
+    "fallback": _flag(str, "Who plays on if the model can't.", metavar="explorer|none"),
+    "context_window": _flag(int, "The model's window; 128,000 by default.", metavar="TOKENS"),
+    "require_predictions": _flag(bool, "Refuse steps with no `expect`.", "--require-predictions"),
+    "sandbox": _flag(str, "`unsafe` runs the model's Python as you.", metavar="on|off|unsafe"),
+    "seed": _flag(int, "For the game and the explorer; 0 by default.", metavar="N"),
+    "name": _flag(str, "The run's name.", metavar="RUN"),
+    "tags": _flag(str, "For the scorecard.", metavar="X,Y"),
+    "fresh": _flag(bool, "Read no journal entries from earlier runs.", "--fresh"),
+    "competition": _flag(bool, "Play by competition mode's rules.", "--competition"),
+    "keep_card": _flag(bool, "Spend an action if the scorecard would expire.", "--keep-card"),
+    "rate_limit": _flag(int, "API requests a minute; 600 for the hosted API.", metavar="N"),
+    "watch": _flag(bool, "Reload node and prompt files when they change.", "--watch"),
+}
+
+
+def with_run_flags[F: Callable[..., None]](command: F) -> F:
+    """Gives a command the shared flags, which it takes as `**settings`."""
+    signature = inspect.signature(command)
+    own = [given for given in signature.parameters.values() if given.kind is not given.VAR_KEYWORD]
+    shared = [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+        for name, flag in RUN_FLAGS.items()
+    ]
+    command.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+    return command

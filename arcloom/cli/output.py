@@ -1,0 +1,34 @@
+"""Writes to the terminal. Text from users, models and servers can't act on it."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def say(text: str) -> None:
+    print(plain(text), flush=True)
+
+
+def note(text: str) -> None:
+    """To standard error, which keeps standard output for results."""
+    print(plain(text), file=sys.stderr, flush=True)
+
+
+def say_json(value: Any) -> None:
+    print(json.dumps(value), flush=True)
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Columns are as wide as they need, and never cut, so that a pipe gets everything."""
+    lines = [header, *([" ".join(str(cell).split()) for cell in row] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        say("  ".join(map(str.ljust, line, widths)).rstrip())

@@ -1,0 +1,64 @@
+"""`arcloom play` and `arcloom swarm`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from arcloom.cli.options import JsonFlag, with_run_flags
+from arcloom.cli.output import note, say_json
+
+if TYPE_CHECKING:
+    from arcloom.api import Prepared
+
+# Seconds an action, so that the eye can follow the explorer on a live board.
+WATCHING_PACE = 0.02
+
+
+@with_run_flags
+def play(
+    game: Annotated[str | None, Argument(help="A bundled game if none is named.")] = None,
+    json: JsonFlag = False,
+    pace: Annotated[
+        float | None, Option(metavar="SECONDS", help="Wait before each action; 0.02 on a terminal.")
+    ] = None,
+    **settings: Any,
+) -> None:
+    """Play one game, with a live board."""
+    from arcloom.api import prepare
+    from arcloom.settings import Settings
+
+    if pace is None and sys.stdout.isatty() and not json:
+        pace = None if "pace" in Settings.load().model_fields_set else WATCHING_PACE
+    drive_and_report(prepare(game, pace=pace, **settings), json=json)
+
+
+@with_run_flags
+def swarm(
+    game: Annotated[
+        list[str] | None, Option(metavar="A,B", help="Prefixes of game ids; all games by default.")
+    ] = None,
+    seeds: Annotated[int | None, Option(metavar="N", help="Play each game N times.")] = None,
+    workers: Annotated[int | None, Option(metavar="N", help="Games at once.")] = None,
+    model_slots: Annotated[int | None, Option(metavar="N", help="Model calls at once.")] = None,
+    json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Play many games under one scorecard, with a live table."""
+    from arcloom.api import prepare
+
+    many: dict[str, Any] = {"seeds": seeds, "workers": workers, "model_slots": model_slots}
+    drive_and_report(prepare(game or [], **many, **settings), json=json)
+
+
+def drive_and_report(prepared: "Prepared", *, json: bool) -> None:
+    from arcloom.cli.progress import following
+    from arcloom.cli.report import introduce, report
+
+    note(introduce(prepared.run))
+    with following(prepared.run, json=json):
+        result = prepared.drive()
+    if json:
+        say_json(result.model_dump())
+    report(result, table=not json)
+    raise Exit(1 if result.failed else 0)

@@ -1,0 +1,72 @@
+"""The live board of one game, and the live table of many."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+
+from rich.color import Color
+from rich.console import Group, RenderableType
+from rich.style import Style
+from rich.table import Table
+from rich.text import Text
+
+from arcloom.cli.output import plain
+from arcloom.cli.report import HEADER, row, score_text
+from arcloom.results import GameResult, RunResult
+from arena.types import SIZE, Board
+from memory.log import GameLog
+from vision.palette import PALETTE
+
+LINES_BELOW = 3
+
+
+def board_view(log: GameLog, game: GameResult, height: int) -> RenderableType:
+    newest = max(log.last(), 0)
+    step = next(log.steps(newest), None)
+    if step is None:
+        return Text(f"Opening {plain(game.game_id)}...")
+    record = log.records(newest)[0]
+    # Two rows of cells fit a line. A short terminal gets every second cell.
+    stride = 1 if height >= SIZE // 2 + LINES_BELOW else 2
+    level = min(game.levels_completed + 1, game.win_levels)
+    status = (
+        f"{game.game_id}  level {level}/{game.win_levels}  actions {game.actions:,}"
+        f"  score {score_text(game.score)}"
+    )
+    if game.model_calls:
+        status += "  {6} calls  {7} tokens  {8}".format(*row(game))
+    doing = "paused" if log.fact("paused") else f"{record.action}: {record.why}"
+    return Group(
+        _cells(step.observation.board[::stride, ::stride]),
+        Text(plain(status), style="bold"),
+        Text(" ".join(plain(doing).split()), style="dim", no_wrap=True, overflow="ellipsis"),
+    )
+
+
+def table_view(games: Sequence[GameResult], height: int) -> RenderableType:
+    """Games in play come first, and those that don't fit are only counted."""
+    table = Table(*HEADER, box=None, pad_edge=False)
+    shown = sorted(games, key=lambda game: game.status != "playing")[: height - LINES_BELOW]
+    for game in shown:
+        style = {"won": "green", "failed": "red", "waiting": "dim"}.get(game.status)
+        table.add_row(*(Text(plain(cell)) for cell in row(game)), style=style)
+    counts = ", ".join(f"{n} {status}" for status, n in Counter(g.status for g in games).items())
+    score = score_text(RunResult.of("", list(games)).score)
+    cost = sum(game.cost or 0 for game in games)
+    return Group(table, Text(f"{counts}; score {score}; ${cost:.2f}", style="bold"))
+
+
+def _cells(board: Board) -> Text:
+    text = Text(no_wrap=True)
+    for upper, lower in zip(board[::2].tolist(), board[1::2].tolist(), strict=True):
+        for colours, same in groupby(zip(upper, lower, strict=True)):
+            text.append("▀" * len(list(same)), _style(*colours))
+        text.append("\n")
+    text.rstrip()
+    return text
+
+
+@cache
+def _style(upper: int, lower: int) -> Style:
+    return Style(color=Color.from_rgb(*PALETTE[upper]), bgcolor=Color.from_rgb(*PALETTE[lower]))

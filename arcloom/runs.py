@@ -1,0 +1,161 @@
+"""Runs on disk: `HOME/runs/NAME/run.json`, and beside it a folder with a log for each play."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, Field, ValidationError
+
+from arena.errors import UserError
+from arena.types import GameInfo
+from memory.log import GameLog
+
+RECORD_FILE = "run.json"
+RUN_NAME = re.compile(r"\w[\w.-]{0,79}")
+# A reader that asks whether a run is live holds its lock for an instant.
+LOCK_SECONDS = 1.0
+
+
+class Play(BaseModel, frozen=True):
+    """One game with one seed."""
+
+    game: GameInfo
+    seed: int
+    remote: bool = False
+
+    @property
+    def name(self) -> str:
+        """Also its folder's name, so a server's odd id can't lead anywhere else."""
+        return f"{re.sub(r'\W', '_', self.game.name.lower())}-{self.seed}"
+
+
+class RunRecord(BaseModel):
+    """All that is needed to compare a run with another, or to resume it. Never a key."""
+
+    version: Literal[1] = 1
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    code_version: str
+    settings: dict[str, Any]
+    graph: dict[str, Any]
+    prompt_hashes: dict[str, str]
+    plays: list[Play]
+    game_folders: list[Path] = []
+    api: str | None = None
+    card: dict[str, Any] | None = None
+    """The open scorecard's ticket."""
+    scorecard: dict[str, Any] | None = None
+    """What the server said when the card was closed."""
+
+
+@dataclass
+class Run:
+    folder: Path
+    record: RunRecord
+
+    @classmethod
+    def create(cls, home: Path, name: str, record: RunRecord) -> "Run":
+        """Every log is made now, so that a play can get letters before it starts."""
+        if not RUN_NAME.fullmatch(name):
+            raise UserError(f"A run's name is up to 80 letters, digits and ._-, unlike {name!r}.")
+        run = cls(home.resolve() / "runs" / name, record)
+        try:
+            if (run.folder / RECORD_FILE).exists():
+                raise UserError(f"The run {name} exists. Resume it, or choose another --name.")
+            for play in record.plays:
+                run.play_folder(play).mkdir(parents=True, exist_ok=True)
+                run.log(play).close()
+            run.save()
+        except OSError as error:
+            raise UserError(f"Can't write to {run.folder}: {error.strerror}.") from error
+        return run
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        path = folder.resolve() / RECORD_FILE
+        try:
+            return cls(path.parent, RunRecord.model_validate_json(path.read_bytes()))
+        except (OSError, ValidationError) as error:
+            raise UserError(f"{path} is damaged, or was written by a newer arcloom.") from error
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def save(self) -> None:
+        draft = self.folder / f"{RECORD_FILE}.{os.getpid()}"
+        draft.write_text(self.record.model_dump_json(indent=1), encoding="utf-8")
+        draft.replace(self.folder / RECORD_FILE)
+
+    def play_folder(self, play: Play) -> Path:
+        return self.folder / play.name
+
+    def log(self, play: Play) -> GameLog:
+        """The caller closes it."""
+        return GameLog(self.play_folder(play) / "log.db")
+
+    def plays(self, game: str | None = None) -> list[Play]:
+        """All of them, or those of one game. `NAME-SEED` picks out one."""
+        wanted = (game or "").strip().lower()
+        found = [
+            play
+            for play in self.record.plays
+            if wanted in ("", play.name, play.game.name.lower(), play.game.game_id.lower())
+        ]
+        if not found:
+            names = ", ".join(play.name for play in self.record.plays)
+            raise UserError(f"The run {self.name} has no game {game!r}. It has {names}.")
+        return found
+
+    def one_play(self, game: str | None = None) -> Play:
+        first, *others = self.plays(game)
+        if others:
+            names = ", ".join(play.name for play in (first, *others))
+            raise UserError(f"Choose one of {self.name}'s games with --game: {names}.")
+        return first
+
+    @contextmanager
+    def driving(self) -> Iterator[None]:
+        """Be the one process that plays this run. The lock goes with the process, killed or not."""
+        lock = FileLock(self.folder / "lock")
+        try:
+            lock.acquire(timeout=LOCK_SECONDS)
+        except Timeout:
+            raise UserError(f"Another process is playing the run {self.name}.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_live(self) -> bool:
+        try:
+            with FileLock(self.folder / "lock", timeout=0.03, poll_interval=0.01):
+                return False
+        except Timeout:
+            return True
+
+
+def run_folders(home: Path) -> list[Path]:
+    """The most recently started or resumed comes last."""
+    records = sorted((home / "runs").glob(f"*/{RECORD_FILE}"), key=lambda p: p.stat().st_mtime_ns)
+    return [path.parent for path in records]
+
+
+def find_run(home: Path, name: str | None = None) -> Run:
+    """By its name or its folder; the latest if neither is given."""
+    folders = run_folders(home)
+    if name is None:
+        if not folders:
+            raise UserError(f"There are no runs in {home}. Start one with `arcloom play`.")
+        return Run.open(folders[-1])
+    for folder in folders:
+        if folder.name == name.strip():
+            return Run.open(folder)
+    if (Path(name) / RECORD_FILE).is_file():
+        return Run.open(Path(name))
+    raise UserError(f"There is no run {name!r} in {home}. See `arcloom runs`.")

@@ -1,0 +1,85 @@
+"""Ways for a test to get at a game: a Context to call things with, and the command line."""
+
+import os
+import subprocess
+import sys
+import time
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from agents.chat.providers import Providers
+from arcloom.games import FOLDER
+from arcloom.runs import find_run
+from arena.catalogue import find_game
+from arena.local import LocalArena
+from memory.journal import GameJournal
+from memory.log import GameLog
+from memory.stores import open_journal
+from tests.support.solutions import SOLUTIONS
+from tools.budget import Budget
+from tools.context import Context
+from tools.gate import Gate
+from tools.options import Options
+
+ARCLOOM = str(Path(sys.executable).with_name("arcloom"))
+
+
+def solution(game):
+    return [action for level in SOLUTIONS[game] for action in level]
+
+
+@contextmanager
+def game_context(folder, game="keys", session=None, model_url=None, **options):
+    """A Context on a bundled game that has just opened, with its files in `folder`."""
+    arena = LocalArena([FOLDER])
+    session = session or arena.session(find_game(arena.games(), game))
+    options, budget = Options(**options), Budget()
+    with GameLog(folder / "log.db") as log, open_journal(str(folder / "journal.db")) as journal:
+        context = Context(
+            gate=Gate(session, log, options, budget),
+            log=log,
+            journal=GameJournal(journal, game, "test", f"{game}-0", 0, fresh=False),
+            options=options,
+            budget=budget,
+            seed=0,
+            folder=folder / "files",
+            connect=Providers(openai_url=model_url).connect,
+            redact=str,
+            models={"planner": "openai:scripted"} if model_url else {},
+        )
+        with closing(context):
+            yield context
+
+
+def log_of(run_name, game=None):
+    """The log of a run in the test's home. Close it, or use it with `with`."""
+    run = find_run(Path(os.environ["ARCLOOM_HOME"]), run_name)
+    return run.log(run.one_play(game))
+
+
+def arcloom(*arguments, env=None, **more):
+    """Run the command in a process of its own, and wait for it."""
+    command = [ARCLOOM, *map(str, arguments)]
+    environment = os.environ | (env or {})
+    return subprocess.run(command, capture_output=True, text=True, env=environment, **more)
+
+
+@contextmanager
+def started(*arguments, env=None):
+    """Run the command in the background; it is killed if it outlasts the block."""
+    command = [ARCLOOM, *map(str, arguments)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, env=os.environ | (env or {}), **pipes) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_until(condition, seconds=90):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.02)
+    return result
