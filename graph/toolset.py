@@ -6,6 +6,7 @@ from typing import Any
 from agents.explorer.tools import explore, route
 from agents.search import search
 from tools.act import act
+from tools.look import look
 from tools.remember import delete_observation, name, notes, observe, think
 
 TOOLS: dict[str, Callable[..., Any]] = {
@@ -15,6 +16,7 @@ TOOLS: dict[str, Callable[..., Any]] = {
     "delete_observation": delete_observation,
     "name": name,
     "notes": notes,
+    "look": look,
     "search": search,
     "route": route,
     "explore": explore,

@@ -11,9 +11,9 @@ from arena.types import Board
 from vision.camera import find_scroll
 from vision.cells import Box, Cells, Vector, box_of, by_colour, cells_of, clusters
 from vision.events import Change, Event
-from vision.matching import Difference
 from vision.things import Thing
 from vision.tracker import Tracker
+from vision.tracks import Difference
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class Animation:
             place = event.thing.x + x, event.thing.y + y
             route = points[event.thing.id]
             route += [] if route else [(place[0] - event.dx, place[1] - event.dy)]
-            if len(route) > 1 and _goes_straight(*route[-2:], place):
+            if len(route) > 1 and _goes_straight(route[-2], route[-1], place):
                 route.pop()
             route.append(place)
         return [Path(thing, tuple(points[id])) for id, thing in things.items()]
@@ -104,8 +104,10 @@ class Animation:
         board, old, moves = self.before, by_colour(self.before), []
         for index in self.distinct:
             frame = self.frames[index]
-            diff = Difference(frame, old, by_colour(frame), cells_of(frame != board) & ~hidden)
-            if scroll := find_scroll(board, frame[None], diff.changed, hidden):
+            diff = Difference(
+                frame[None], old, by_colour(frame), cells_of(frame != board) & ~hidden
+            )
+            if scroll := find_scroll(board, diff, hidden):
                 events = tracker.scroll(diff, scroll, hidden)
             else:
                 events = tracker.update(diff, hidden)

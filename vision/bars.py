@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 
 from arena.types import SIZE
-from vision.cells import EVERYWHERE, Box, Cells, Planes, around, box_of, islands, shifted
+from vision.cells import EVERYWHERE, Box, Cells, Planes, around, box_of, islands, shifted, union
 
 # The thickest strip and longest tick: one cell of the coarsest games, which draw 8 by 8 cells.
 MAX_THICKNESS = 4
@@ -21,6 +21,8 @@ MAX_GAP = 2
 BORDER = 4
 # One tick is chance and two may be one push; three, from different actions, are a clock.
 TICKS_TO_BELIEVE = 3
+# Once one bar is known, others are looked for only in this many actions of each attempt.
+SEARCH_ACTIONS = 24
 # Bars and suspects that are kept in mind. No game has been seen to need more than four.
 REMEMBERED = 16
 
@@ -91,9 +93,10 @@ class BarFinder:
         """Keep the bars, of all that were ever found, which this fresh board shows."""
         rates = {} if new_level else {bar.cells: (bar.spent, bar.actions) for bar in self.bars}
         bars: list[Bar] = []
-        for bar in self._known:
+        for bar in reversed(self._known):
             taken = any(bar.cells & other.cells for other in bars)
-            if not taken and not bar.cells & ~planes[bar.colour]:
+            full = 2 * (bar.cells & planes[bar.colour]).bit_count() > bar.cells.bit_count()
+            if not taken and full and bar.showing(planes) == bar.cells:
                 spent, actions = rates.get(bar.cells, (0, 0))
                 value = bar.read(planes)
                 bars.append(replace(bar, value=value, change=0, spent=spent, actions=actions))
@@ -114,8 +117,10 @@ class BarFinder:
         self.bars = tuple(bars)
         if self._suspects:
             self._watch(old, new, changed, cause)
-        for island in islands(changed & ~_thick(changed)):
-            if not around(island) & changed & ~island:
+        if self.bars and self._actions > SEARCH_ACTIONS:
+            changed &= around(union(bar.cells for bar in self.bars))
+        for island in islands(changed):
+            if island.bit_count() <= MAX_THICKNESS * MAX_TICK:
                 self._consider(island, old, new, changed, cause)
 
     def _watch(self, old: Planes, new: Planes, changed: Cells, cause: Hashable) -> None:
@@ -136,21 +141,19 @@ class BarFinder:
     def _consider(
         self, tick: Cells, old: Planes, new: Planes, changed: Cells, cause: Hashable
     ) -> None:
-        colours = _colour_of(tick, old), _colour_of(tick, new)
-        watched = [suspect.bar for suspect in self._suspects] + list(self.bars)
-        if (
-            colours[0] is None
-            or colours[1] is None
-            or any(b.ticked(old, new) & tick for b in watched)
-        ):
+        colour, spent_colour = _colour_of(tick, old), _colour_of(tick, new)
+        if colour is None or spent_colour is None:
             return
-        colour, spent_colour = colours[0], colours[1]
+        if any(suspect.bar.ticked(old, new) & tick for suspect in self._suspects):
+            return
         for cells in _strips(tick, old[colour], new[spent_colour]):
             bar = Bar(box_of(cells), cells, colour, spent_colour, 0, actions=self._actions - 1)
-            if cells & changed != bar.ticked(old, new):
+            # Only a bar that is all of one colour may start a lap in another.
+            busy = any(b.cells & cells and b.cells & ~old[colour] for b in self.bars)
+            if busy or cells & changed != bar.ticked(old, new):
                 continue
             bar = replace(bar, value=bar.read(old)).after(new)
-            if _is_plainly_a_bar(bar):
+            if _is_plainly_a_bar(bar, first=not self._known):
                 self._believe(bar)
             else:
                 self._suspects.append(_Suspect(bar, (cause,)))
@@ -160,11 +163,6 @@ class BarFinder:
         # A bar that runs out may start another lap in other colours, and so replace itself.
         self.bars = (*(other for other in self.bars if not other.cells & bar.cells), bar)
         self._known = [*self._known[1 - REMEMBERED :], bar]
-
-
-def _thick(cells: Cells) -> Cells:
-    """Cells that lie in a run too long to be a tick. Dropping them first is only for speed."""
-    return cells & cells >> MAX_TICK & cells >> MAX_TICK // 2 & cells >> 1 & cells >> SIZE
 
 
 def _colour_of(cells: Cells, planes: Planes) -> int | None:
@@ -210,15 +208,13 @@ def _is_thin(strip: Cells, colour: Cells, dx: int, dy: int) -> bool:
     return all(2 * (side & colour).bit_count() <= side.bit_count() for side in sides)
 
 
-def _is_plainly_a_bar(bar: Bar) -> bool:
+def _is_plainly_a_bar(bar: Bar, *, first: bool) -> bool:
+    """A thin strip across the board; or, until the game has shown a bar, a long one at a side."""
     thickness, length = sorted((bar.box.width, bar.box.height))
     if bar.cells != bar.box.cells:
         return False
-    sides = (
-        Box(0, BORDER, SIZE, SIZE - BORDER)
-        if bar.box.width == length
-        else Box(BORDER, 0, SIZE - BORDER, SIZE)
-    )
-    if bar.cells & sides.cells:
-        return thickness <= 2 and length >= SIZE - 2 * BORDER
-    return length >= SIZE // 4 and (thickness <= 2 or length >= SIZE // 2)
+    if length >= SIZE - 2 * BORDER and thickness <= 2:
+        return True
+    start, end = bar.box[1::2] if bar.box.width == length else bar.box[::2]
+    at_side = end <= BORDER or start >= SIZE - BORDER
+    return first and at_side and length >= (SIZE // 4 if thickness <= 2 else SIZE - 2 * BORDER)

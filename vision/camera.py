@@ -1,7 +1,6 @@
 """Finds the camera's shift between two boards, and stitches the views into a map."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,17 +19,23 @@ from vision.cells import (
     union,
 )
 from vision.things import CLEAR
+from vision.tracks import Difference
 
 # A scroll by one cell redraws at least the outline of a room.
 MIN_CHANGED = 2 * SIZE
+# Even on a texture that repeats with the shift, it changes this share of the details.
+MIN_STIRRED = 1 / 8
 # Repeating textures give many peaks of correlation, so several are checked cell by cell.
-PEAKS = 6
-# The share of changed cells that a shift must explain. The rest is what moved by itself.
-MIN_EXPLAINED = 0.8
+PEAKS = 4
+MIN_PEAK = 0.7
+# The share of changed cells that a shift may leave unexplained: what moved by itself.
+MAX_UNEXPLAINED = 0.2
+# A camera takes nearly every detail along, so one left behind outweighs this many that came.
+STRAY_PENALTY = 4
 # The views that a map keeps, at 4 kB each.
 MAX_VIEWS = 64
 
-_INNER = Box(0, 0, SIZE - 1, SIZE - 1).cells
+_INNER = Box(1, 1, SIZE - 2, SIZE - 2).cells
 # A fixed code for each pair of neighbouring colours. It is zero where they are equal.
 _CODES = np.random.default_rng(0).choice([-1, 1], (16, 16)) * (1 - np.eye(16))
 _CODES = _CODES.astype(np.float32)
@@ -53,19 +58,21 @@ class Map:
     corner: Vector
 
 
-def find_scroll(
-    before: Board, frames: NDArray[np.uint8], changed: Cells, hidden: Cells
-) -> Vector | None:
+def find_scroll(before: Board, diff: Difference, hidden: Cells) -> Vector | None:
     """How far the camera moved in one step, or None."""
-    if not _is_widespread(changed):
+    if not _is_widespread(diff.changed):
         return None
-    direct = _shift(before, frames[-1], hidden)
-    if len(frames) == 1 or (direct and max(map(abs, direct)) <= SIZE // 4):
+    direct = _shift(before, diff.board, diff.old, diff.new, hidden)
+    if len(diff.frames) == 1 or (direct and max(map(abs, direct)) <= SIZE // 2):
         return direct
     # A long pan leaves little overlap between its ends, so its frames are added up instead.
-    shifts = [shift for a, b in pairwise([before, *frames]) if (shift := _shift(a, b, hidden))]
-    total = sum(dx for dx, _ in shifts), sum(dy for _, dy in shifts)
-    return total if total != (0, 0) else direct
+    x, y, last, old = 0, 0, None, diff.old
+    for frame in diff.frames:
+        new = by_colour(frame)
+        if shift := _shift(before, frame, old, new, hidden, guess=last):
+            x, y, last = x + shift[0], y + shift[1], shift
+        before, old = frame, new
+    return (x, y) if x or y else direct
 
 
 def with_view(views: tuple[View, ...], view: View) -> tuple[View, ...]:
@@ -87,27 +94,50 @@ def _is_widespread(cells: Cells) -> bool:
     if cells.bit_count() < MIN_CHANGED:
         return False
     box = box_of(cells)
-    return min(box.width, box.height) >= SIZE // 3 and max(box.width, box.height) >= 2 * SIZE // 3
+    return min(box.width, box.height) >= SIZE // 3 and max(box.width, box.height) >= SIZE // 2
 
 
-def _shift(before: Board, after: Board, hidden: Cells) -> Vector | None:
-    old, new = ([plane & ~hidden for plane in by_colour(board)] for board in (before, after))
-    changed = EVERYWHERE & ~hidden & ~_agreeing(old, new, 0, 0)
+def _shift(
+    before: Board,
+    after: Board,
+    old: Planes,
+    new: Planes,
+    hidden: Cells,
+    guess: Vector | None = None,
+) -> Vector | None:
+    """`guess` is taken, with no search, if it fits."""
+    stage = EVERYWHERE & ~hidden
+    changed = stage & ~_agreeing(old, new, 0, 0)
     if not _is_widespread(changed):
         return None
-    detail = union(plane & ~(plane >> 1 & plane >> SIZE) for plane in new) & _INNER
-    best, best_score = None, 0
-    for dx, dy in _peaks(before, after):
-        overlap = shifted(EVERYWHERE & ~hidden, dx, dy) & ~hidden
-        agreeing = _agreeing(old, new, dx, dy)
-        explained, wrong = agreeing & changed, overlap & ~agreeing
-        if explained.bit_count() < MIN_EXPLAINED * (changed & overlap).bit_count():
-            continue
-        # One large piece that slides leaves the rest behind. A camera takes nearly all along.
-        score = (explained & detail).bit_count() - 2 * (wrong & detail).bit_count()
-        if score > best_score and _is_widespread(explained | changed & ~overlap):
-            best, best_score = (-dx, -dy), score
-    return best
+    old_detail, detail = _detail(old), _detail(new)
+    if (detail & changed).bit_count() < MIN_STIRRED * detail.bit_count():
+        return None
+
+    def score(camera: Vector) -> int:
+        dx, dy = -camera[0], -camera[1]
+        overlap = shifted(stage, dx, dy) & stage
+        wrong = overlap & ~_agreeing(old, new, dx, dy)
+        if (wrong & changed).bit_count() > MAX_UNEXPLAINED * (changed & overlap).bit_count():
+            return 0
+        # Pieces that slide together leave the rest behind, and nothing crosses the border.
+        crossing = detail & stage & ~overlap or old_detail & stage & ~shifted(overlap, -dx, -dy)
+        penalty = STRAY_PENALTY if crossing else STRAY_PENALTY**2
+        explained = changed & overlap & ~wrong
+        if not _is_widespread(changed & ~wrong):
+            return 0
+        return (explained & detail).bit_count() - penalty * (wrong & detail).bit_count()
+
+    if guess and score(guess) > 0:
+        return guess
+    scores = {camera: score(camera) for camera in _peaks(before, after)}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] > 0 else None
+
+
+def _detail(planes: Planes) -> Cells:
+    """The cells, off the rim, that differ from the one to their right or below."""
+    return _INNER & ~union([plane & plane >> 1 & plane >> SIZE for plane in planes if plane])
 
 
 def _agreeing(old: Planes, new: Planes, dx: int, dy: int) -> Cells:
@@ -115,14 +145,15 @@ def _agreeing(old: Planes, new: Planes, dx: int, dy: int) -> Cells:
 
 
 def _peaks(before: Board, after: Board) -> list[Vector]:
-    """The shifts that line up the most edges. The correlation wraps, so each peak gives several."""
-    old, new = (np.fft.rfft2(_edges(board)) for board in (before, after))
-    match = np.fft.irfft2(new * old.conj()).ravel()
+    """The camera shifts that line up the most edges. Correlation wraps, so a peak gives several."""
+    old, new = np.fft.rfft2(np.stack([_edges(before), _edges(after)]))
+    match = np.fft.irfft2(old * new.conj()).ravel().round()
     match[0] = 0
-    peaks = sorted(np.argpartition(match, -PEAKS)[-PEAKS:].tolist())
+    peaks = np.flatnonzero(match > MIN_PEAK * match.max())
+    peaks = peaks[np.argsort(-match[peaks], kind="stable")[:PEAKS]]
     return [
         (dx, dy)
-        for y, x in (divmod(peak, SIZE) for peak in peaks)
+        for y, x in (divmod(peak, SIZE) for peak in peaks.tolist())
         for dx in (x, x - SIZE)
         for dy in (y, y - SIZE)
         if (SIZE - abs(dx)) * (SIZE - abs(dy)) >= SIZE * SIZE // 4

@@ -71,7 +71,7 @@ def contrasting(palette: Palette) -> Pixels:
     return np.where(brightness > 128, BLACK, WHITE).astype(np.uint8)
 
 
-def write(pixels: Pixels, text: str, x: int, y: int, ink: int) -> None:
+def write(pixels: Pixels, text: str, x: int, y: int, ink: int | np.uint8) -> None:
     """With its top left corner at x, y, cut to the picture."""
     x, y, glyphs = max(x, 0), max(y, 0), _glyphs(text)
     window = pixels[y : y + glyphs.shape[0], x : x + glyphs.shape[1]]

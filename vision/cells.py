@@ -25,7 +25,7 @@ COLOURS = 16
 EVERYWHERE: Cells = (1 << SIZE * SIZE) - 1
 _ROW = (1 << SIZE) - 1
 _LEFT_OF = [((1 << width) - 1) * (EVERYWHERE // _ROW) for width in range(SIZE + 1)]
-_ALL_COLOURS = np.arange(COLOURS, dtype=np.uint8)[:, None]
+_COLOUR_BITS = np.array([[8], [4], [2], [1]], np.uint8)
 
 
 class Box(NamedTuple):
@@ -47,7 +47,7 @@ class Box(NamedTuple):
     @property
     def cells(self) -> Cells:
         """Those of its cells that are on the board."""
-        x0, y0, x1, y1 = self.grown(0)
+        x0, y0, x1, y1 = self if min(self) >= 0 and max(self) <= SIZE else self.grown(0)
         return (_LEFT_OF[x1] ^ _LEFT_OF[x0]) & ((1 << SIZE * y1) - (1 << SIZE * y0))
 
     def grown(self, margin: int) -> "Box":
@@ -59,10 +59,11 @@ class Box(NamedTuple):
         return array[self.y0 : self.y1, self.x0 : self.x1]
 
     def __str__(self) -> str:
-        return f"{self.x0},{self.y0} {self.width}x{self.height}"
+        return f"{self.x0}:{self.x1},{self.y0}:{self.y1}"
 
 
 def cells_of(mask: Mask) -> Cells:
+    """The mask is as wide as the board, and may be less high."""
     return int.from_bytes(np.packbits(mask, bitorder="little").tobytes(), "little")
 
 
@@ -72,7 +73,12 @@ def mask_of(cells: Cells) -> Mask:
 
 
 def by_colour(board: Board) -> Planes:
-    return _rows(board.reshape(-1) == _ALL_COLOURS)
+    planes = [EVERYWHERE]
+    # Each bit of the colour number splits every set in two.
+    for ones in _rows((board.reshape(-1) & _COLOUR_BITS).astype(bool)):
+        zeros = EVERYWHERE ^ ones
+        planes = [half for plane in planes for half in (plane & zeros, plane & ones)]
+    return planes
 
 
 def patches(board: Board, within: Cells) -> list[tuple[int, Cells]]:
@@ -82,6 +88,8 @@ def patches(board: Board, within: Cells) -> list[tuple[int, Cells]]:
     squares of a chessboard are many.
     """
     found = _components(board, within, connectivity=4)
+    if len(found) < 2:
+        return found
     thin = [0] * COLOURS
     for colour, cells in found:
         pairs = cells & cells >> SIZE
@@ -101,8 +109,8 @@ def commonest(planes: Sequence[Cells], cells: Cells) -> int:
     return counts.index(max(counts))
 
 
-def union(sets: Iterable[Cells]) -> Cells:
-    return reduce(or_, sets, 0)
+def union(sets: Iterable[Cells], start: Cells = 0) -> Cells:
+    return reduce(or_, sets, start)
 
 
 def shifted(cells: Cells, dx: int, dy: int) -> Cells:

@@ -1,7 +1,8 @@
-"""Finds shapes that match up to rotation, reflection, scale or colour, and panels that nearly do."""
+"""Finds shapes equal up to rotation, reflection, scale or colour, and panels nearly equal."""
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from math import gcd
 
@@ -9,16 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.types import SIZE
-from vision.cells import Box, Cells, around, beside, box_of, cells_of, islands, union
+from vision.cells import Box, Cells, beside, box_of, cells_of, islands, union
 from vision.percept import Percept
-from vision.things import CLEAR, Thing, Turn, thing_of
+from vision.things import CLEAR, Look, Thing, Turn, thing_of
+from vision.tracks import encloses
 
 # Shapes of fewer cells, once scaled down, match by chance.
 MIN_SHAPE = 4
 # A panel holds a picture of at least 3 by 3, and two of them must fit on the board.
 MIN_PANEL, MAX_PANEL = 3, SIZE * SIZE // 2
 # Panels nearly match if they differ in no more than this share of their cells.
-MAX_MISMATCH = 1 / 3
+MAX_MISMATCH = 1 / 4
 # A shape or a size that is this common is a texture, and comparing its copies tells nothing.
 MAX_COPIES = 12
 
@@ -48,16 +50,13 @@ class NearMatch:
 
 def lookalikes(percept: Percept) -> list[Lookalike]:
     """Each shape against the first of its family; the rarest families first. No plain blocks."""
-    families: dict[bytes, list[tuple[Thing, NDArray[np.int8]]]] = defaultdict(list)
+    families: dict[bytes, list[Thing]] = defaultdict(list)
     for figure in _figures(percept):
-        pixels = _reduced(figure.look.pixels)
-        shape = pixels != CLEAR
-        if shape.sum() >= MIN_SHAPE and not shape.all():
-            turned = (turn.of(shape) for turn in Turn)
-            families[min(bytes(t.shape) + t.tobytes() for t in turned)].append((figure, pixels))
-    ranked = sorted(families.values(), key=lambda family: (len(family), -family[0][0].size))
+        if family := _family(figure.look):
+            families[family].append(figure)
+    ranked = sorted(families.values(), key=lambda family: (len(family), -family[0].size))
     return [
-        _relation(*family[0], *other)
+        _relation(family[0], other)
         for family in ranked
         if len(family) <= MAX_COPIES
         for other in family[1:]
@@ -81,33 +80,53 @@ def near_matches(percept: Percept) -> list[NearMatch]:
 
 
 def _figures(percept: Percept) -> list[Thing]:
-    """The things, with the loose pieces of each glyph put together."""
+    """The things, with each glyph's loose pieces put together, and each shape with its dots."""
     things = [thing for thing in percept.things if not thing.backdrop]
     cells = {thing.id: thing.cells for thing in things}
     figures = {thing.id: thing for thing in things}
-    for plate in things:
-        box = plate.box.cells
-        if plate.size <= MIN_SHAPE or box == cells[plate.id]:
+    floors = {thing.colour for thing in percept.things if thing.backdrop}
+    for host in (thing for thing in things if thing.look.hollow):
+        box, shell = host.box.cells, cells[host.id]
+        inner = [
+            t
+            for t in things
+            if t is not host and cells[t.id] & box and encloses(shell, cells[t.id])
+        ]
+        filled = union((cells[thing.id] for thing in inner), shell)
+        if not inner:
             continue
-        glyphs = defaultdict(list)
-        for thing in things:
-            own = cells[thing.id]
-            if own & box and thing is not plate and not around(own) & ~own & ~cells[plate.id]:
-                glyphs[thing.colours].append(thing)
-        for pieces in glyphs.values():
-            if len({piece.look for piece in pieces}) > 1:
-                id = max(pieces, key=lambda piece: piece.size).id
-                figures = {key: t for key, t in figures.items() if t not in pieces}
-                figures[id] = thing_of(id, (layer for piece in pieces for layer in piece.layers))
+        if filled != box:
+            if not floors.intersection(thing.colour for thing in inner):
+                figures[host.id] = _joined([host, *inner])
+            continue
         # A plate's own shape is only the negative of what is drawn on it.
-        if glyphs and box == cells[plate.id] | union(
-            cells[t.id] for g in glyphs.values() for t in g
-        ):
-            figures.pop(plate.id, None)
+        if any(thing.colour not in floors for thing in inner):
+            figures.pop(host.id, None)
+        for colour in {thing.colour for thing in inner}:
+            pieces = [thing for thing in inner if thing.colour == colour]
+            glyph = _joined(pieces)
+            if glyph.box.width == glyph.box.height and len({p.look for p in pieces}) > 1:
+                figures = {id: t for id, t in figures.items() if t not in pieces} | {
+                    glyph.id: glyph
+                }
     return list(figures.values())
 
 
-def _reduced(pixels: NDArray[np.int8]) -> NDArray[np.int8]:
+def _joined(things: list[Thing]) -> Thing:
+    id = max(things, key=lambda thing: thing.size).id
+    return thing_of(id, (layer for thing in things for layer in thing.layers))
+
+
+@lru_cache(maxsize=1024)
+def _family(look: Look) -> bytes:
+    """Equal for shapes that match. Empty for a plain block or a speck."""
+    shape = _reduced(look.pixels != CLEAR)
+    if shape.sum() < MIN_SHAPE or shape.all():
+        return b""
+    return min(bytes(turned.shape) + turned.tobytes() for turned in (t.of(shape) for t in Turn))
+
+
+def _reduced[T: np.generic](pixels: NDArray[T]) -> NDArray[T]:
     """At the smallest scale that loses nothing."""
     rows = np.flatnonzero((pixels[1:] != pixels[:-1]).any(axis=1)) + 1
     columns = np.flatnonzero((pixels[:, 1:] != pixels[:, :-1]).any(axis=0)) + 1
@@ -115,10 +134,12 @@ def _reduced(pixels: NDArray[np.int8]) -> NDArray[np.int8]:
     return pixels[::scale, ::scale]
 
 
-def _relation(first: Thing, a: NDArray[np.int8], second: Thing, b: NDArray[np.int8]) -> Lookalike:
-    fitting = [turn for turn in Turn if np.array_equal(turn.of(a) == CLEAR, b == CLEAR)]
-    exact = [turn for turn in fitting if np.array_equal(turn.of(a), b)]
-    scale = (second.box.width / b.shape[1]) / (first.box.width / a.shape[1])
+def _relation(first: Thing, second: Thing) -> Lookalike:
+    a, b = first.look.pixels, second.look.pixels
+    shape, wanted = _reduced(a != CLEAR), _reduced(b != CLEAR)
+    fitting = [turn for turn in Turn if np.array_equal(turn.of(shape), wanted)]
+    exact = [turn for turn in fitting if np.array_equal(turn.of(_reduced(a)), _reduced(b))]
+    scale = max(b.shape) / max(a.shape)
     return Lookalike(first, second, (exact or fitting)[0], scale, recoloured=not exact)
 
 

@@ -25,9 +25,9 @@ def scene(percept: Percept, names: Names) -> str:
     backdrops = sorted((t for t in percept.things if t.backdrop), key=lambda t: -t.size)
     lines = []
     if backdrops:
-        listed = [f"{label(t.id, names)} c{t.colour} {t.box}" for t in backdrops]
+        listed = [f"{label(t.id, names)} {colours(t.colours)} {t.box}" for t in backdrops]
         lines.append("large areas: " + "; ".join(listed))
-    if tiling := find_tiling(percept.board):
+    if tiling := find_tiling(percept.board, percept.stride):
         lines.append(f"likely tiles: {tiling.size}x{tiling.size}, one at {tiling.x},{tiling.y}")
     lines += [_bar(bar, number, len(percept.bars)) for number, bar in enumerate(percept.bars, 1)]
     if percept.origin != (0, 0):
@@ -50,8 +50,9 @@ def relations(percept: Percept, names: Names) -> list[str]:
 
 
 def _bar(bar: Bar, number: int, count: int) -> str:
-    left = "" if bar.steps_left is None else f", ~{bar.steps_left} actions"
-    return f"bar{number if count > 1 else ''} c{bar.colour} {bar.box}: {bar.value} left{left}"
+    left = "" if bar.steps_left is None else f", empty in ~{bar.steps_left} actions"
+    name = f"bar{number}" if count > 1 else "bar"
+    return f"{name} {colours([bar.colour])} {bar.box}: {bar.value} long{left}"
 
 
 def _family(things: list[Thing], names: Names) -> str:
@@ -75,14 +76,16 @@ def _shapes(pairs: list[Lookalike], names: Names) -> list[str]:
     for first, others in by_first.items():
         if list(others) != [""] or len(others[""]) == 1:
             told = [
-                f"{labels(things, names)} at {things[0].x},{things[0].y} is it {way or 'exactly'}"
-                if len(things) == 1
-                else f"{labels(things, names)} are it {way or 'exactly'}"
+                f"{labels(things, names)}{_place(things)} ({way or 'identical'})"
                 for way, things in others.items()
             ]
             who = f"{label(first.id, names)} ({colours(first.colours)} {first.box})"
-            lines.append(f"shape of {who}: " + "; ".join(at_most(MAX_RELATIONS, told, "")))
+            lines.append(f"{who} recurs as " + "; ".join(at_most(MAX_RELATIONS, told, "")))
     return lines
+
+
+def _place(things: list[Thing]) -> str:
+    return f" at {things[0].x},{things[0].y}" if len(things) == 1 else ""
 
 
 def _one_each(matches: list[NearMatch]) -> list[NearMatch]:
@@ -101,7 +104,9 @@ def _near_match(match: NearMatch, percept: Percept) -> str:
     for spot in islands(match.mismatch):
         has = colours(int(percept.board[y, x]) for x, y in points(spot))
         other = colours(int(percept.board[y + dy, x + dx]) for x, y in points(spot))
-        spots.append(f"{box_of(spot)} ({has}, not {other})")
+        spots.append(
+            f"{box_of(spot)}" + (f" ({has}, not {other})" if "+" not in has + other else "")
+        )
     listed = "; ".join(at_most(MAX_RELATIONS, spots, ""))
     return f"panel {match.second} equals panel {match.first} except at {listed}"
 

@@ -31,9 +31,9 @@ class Identities:
     def note_sprite(self, thing: Thing) -> None:
         remember(self.sprites, thing.look, thing.id, MAX_SPRITES)
 
-    def note_turned(self, thing: Thing, sprite: Look) -> None:
-        """`thing` is a known sprite that faces another way."""
-        remember(self._earlier, thing.kind, self.sprites[sprite], MAX_LOOKS)
+    def note_turned(self, look: Look, sprite: Look) -> None:
+        """`look` is a known sprite's, facing any way."""
+        remember(self._earlier, look.kind, self.sprites[sprite], MAX_LOOKS)
 
     def at_place(self, thing: Thing, origin: Vector) -> int | None:
         """The id of a thing that looked like this one and stood here."""
@@ -42,6 +42,12 @@ class Identities:
     def by_look(self, thing: Thing) -> int | None:
         """The id of a sprite, or of a thing on an earlier level, that looked like this one."""
         return self.sprites.get(thing.look) or self._earlier.get(thing.kind)
+
+    def recall(self, thing: Thing, origin: Vector, taken: set[int]) -> int:
+        """An id for a thing that has just appeared: the one it had here or as a sprite, or new."""
+        known = self.by_look(thing) if len(thing.colours) > 1 else self.sprites.get(thing.look)
+        ids = self.at_place(thing, origin), known
+        return next((id for id in ids if id and id not in taken), None) or self.new()
 
     def end_level(self, things: Iterable[Thing]) -> None:
         for thing in things:

@@ -1,11 +1,9 @@
 """Steps in words. A model pays for every token, so each line is short and says only what is sure.
 
-A thing is `#id`, after its name if it has one. `c9` is colour 9, and `10,20 5x3` is a box: its top
-left cell, then its width and height.
+A thing is `#id`, after its name if it has one, and its place is the top left corner of its box.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from arena.types import GameState
 from vision.animation import Animation, Glimpse
@@ -17,8 +15,12 @@ from vision.wording import Names, area, at_most, colours, label, labels, portrai
 
 # A line tells this many changes. The rest are counted, and located by one box.
 MAX_CLAUSES = 6
-# This many changes of shape in one spot are one redrawn picture, not separate news.
-CROWD = 3
+# Of the changes of shape in one spot, only the MAIN largest are told, and none that is
+# MINOR times smaller than the largest.
+MAIN = 2
+MINOR = 4
+# A look with this many copies, when walked over, is taken for floor until one fails to return.
+FLOOR_TILES = 6
 # A bar's line gives the actions left once they are this few.
 FEW_LEFT = 10
 
@@ -47,8 +49,8 @@ def animation_lines(animation: Animation, names: Names) -> list[str]:
         for path in sorted(animation.paths, key=lambda path: -path.thing.size)
     ]
     glimpses = [
-        f"frames {glimpse.first}-{glimpse.last} only: {_glimpse(glimpse)}, most in frame {glimpse.frame}"
-        for glimpse in animation.glimpses()
+        f"frames {seen.first}-{seen.last} only: {_glimpse(seen)}, most in frame {seen.frame}"
+        for seen in animation.glimpses()
     ]
     count = f"{len(animation.frames)} frames from 0, {len(animation.distinct)} of them new"
     return [count, *at_most(MAX_CLAUSES, paths, "paths"), *at_most(MAX_CLAUSES, glimpses, "areas")]
@@ -63,17 +65,30 @@ def _outcome(percept: Percept, names: Names) -> str:
         return f"level {seen.levels_completed + 1} starts"
     if percept.noop:
         return "no-op"
-    clauses = _clauses(percept.events, names)
+    clauses = _clauses(_news(percept), names)
     told = [text for text, _ in clauses[:MAX_CLAUSES]]
     if rest := [event for _, events in clauses[MAX_CLAUSES:] for event in events]:
-        cells = union(event.cells or event.was.cells for event in rest if event.cells or event.was)
-        told.append(f"{len(rest)} more changes in {box_of(cells)}")
+        told.append(_counted(rest))
     return "; ".join(told)
 
 
-def _clauses(events: Iterable[Event], names: Names) -> list[Clause]:
+def _news(percept: Percept) -> list[Event]:
+    """Less what walking does to the floor: it covers one tile of many, and lays another bare."""
+    left = union(e.was.cells for e in percept.events if e.kind is Change.MOVED and e.was)
+
+    def is_floor(event: Event) -> bool:
+        underfoot = event.kind is Change.COVERED or (
+            event.kind is Change.APPEARED and not event.cells & ~left
+        )
+        if not (underfoot and event.subject):
+            return event.kind is Change.UNCOVERED
+        return sum(thing.look == event.subject.look for thing in percept.things) >= FLOOR_TILES
+
+    return [event for event in percept.events if not is_floor(event)]
+
+
+def _clauses(events: list[Event], names: Names) -> list[Clause]:
     """Events that read alike share a clause. Moves come first."""
-    events = [event for event in events if event.kind is not Change.UNCOVERED]
     crowds = _crowds(events, names)
     crowded = {id(event) for _, crowd in crowds for event in crowd}
     groups: dict[object, list[Event]] = defaultdict(list)
@@ -82,26 +97,39 @@ def _clauses(events: Iterable[Event], names: Names) -> list[Clause]:
             groups[_likeness(event)].append(event)
     order = list(Change)
     ranked = sorted(
-        groups.values(), key=lambda g: (g[0].subject is not None, order.index(g[0].kind))
+        groups.values(), key=lambda group: (order.index(group[0].kind), -_weight(group[0]))
     )
     return [(_clause(group, names), group) for group in ranked] + crowds
 
 
+def _weight(event: Event) -> int:
+    return event.cells.bit_count()
+
+
 def _crowds(events: list[Event], names: Names) -> list[Clause]:
-    shapes = [e for e in events if e.kind in _SHAPES and e.subject and e.subject.id not in names]
-    if len(shapes) < CROWD:
+    """Where many shapes change in one spot, all but the main ones are told together."""
+    shapes = [
+        e
+        for e in events
+        if e.kind in _SHAPES and e.cells and e.subject and e.subject.id not in names
+    ]
+    if len(shapes) <= MAIN:
         return []
     crowds = []
     for spot in clusters(union(event.cells for event in shapes)):
-        crowd = [event for event in shapes if event.cells & spot]
-        if len({_likeness(event) for event in crowd}) >= CROWD:
-            shapes = [event for event in shapes if event not in crowd]
-            was = colours(e.was.colour for e in crowd if e.was)
-            now = colours(e.thing.colour for e in crowd if e.thing)
-            box = box_of(union(event.cells for event in crowd))
-            verb = "cleared of" if not now else "redrawn with"
-            crowds.append((f"{box} {verb} {now or was}", crowd))
+        crowd = sorted((event for event in shapes if event.cells & spot), key=_weight)
+        shapes = [event for event in shapes if not event.cells & spot]
+        pieces = [e for e in crowd if e.subject and not e.subject.backdrop]
+        main = [e for e in pieces[-MAIN:] if MINOR * _weight(e) >= _weight(pieces[-1])]
+        minor = [event for event in crowd if event not in main]
+        if len(minor) > 1 and len({_likeness(event) for event in crowd}) > 1:
+            crowds.append((_counted(minor), minor))
     return crowds
+
+
+def _counted(events: list[Event]) -> str:
+    cells = union(event.cells or event.subject.cells for event in events if event.subject)
+    return f"{len(events)} more change{'s' * (len(events) > 1)} in {box_of(cells)}"
 
 
 def _likeness(event: Event) -> object:
@@ -134,6 +162,8 @@ def _clause(events: list[Event], names: Names) -> str:
         case Change.MOVED:
             extras = [event.turn, _new_colours(event)]
             return ", ".join([f"{who} {_direction(event)} to {places}", *filter(None, extras)])
+        case Change.SLID:
+            return f"part of {who} {_direction(event)} to {things[0].box}"
         case Change.TURNED:
             return f"{who} {event.turn} at {places}"
         case Change.COVERED:
@@ -176,7 +206,7 @@ def _bar_changes(bars: tuple[Bar, ...]) -> list[str]:
     for number, bar in enumerate(bars, start=1):
         if bar.change:
             left = bar.steps_left
-            warning = f" (~{left} actions left)" if left is not None and left <= FEW_LEFT else ""
+            warning = f" (empty in ~{left})" if left and left <= FEW_LEFT else ""
             name = f"bar{number}" if len(bars) > 1 else "bar"
             told.append(f"{name} {bar.value - bar.change}→{bar.value}{warning}")
     return told
@@ -191,7 +221,7 @@ def _animation_mark(percept: Percept) -> str:
     if percept.scroll or percept.restarted:
         return mark
     swept = union(
-        box_of(event.thing.cells | event.was.cells).cells
+        box_of(event.thing.cells | event.was.cells).grown(1).cells
         for event in percept.events
         if event.thing and event.was
     )

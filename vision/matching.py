@@ -4,353 +4,248 @@ The surest evidence goes first, and each pair claims its cells, so that less is 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 
-from arena.types import Board
-from vision.cells import (
-    Cells,
-    Planes,
-    Vector,
-    around,
-    beside,
-    commonest,
-    islands,
-    patches,
-    shifted,
-    union,
+from vision.cells import Cells, Vector, around, beside, islands, union
+from vision.fitting import best_fit
+from vision.things import Look, Thing, Turn, patch_of
+from vision.tracks import (
+    MIN_SIZE,
+    Difference,
+    Matching,
+    Pair,
+    Track,
+    encloses,
+    fused,
+    track_of,
+    tracks_in,
 )
-from vision.things import Look, Thing, Turn, thing_of
 
-# A speck of fewer cells matches by chance, so it needs a neighbour or a lack of rivals to move.
-MIN_SIZE = 4
-# More twins than this, squared, are a texture: they move only as a neighbour does.
+# More twins than this, squared, are a texture: they move only as something else does.
 MAX_PAIRS = 144
 # Touching patches of more cells than this are scenery, and not worth trying as one sprite.
 MAX_SPRITE = 256
-
-
-@dataclass(slots=True, eq=False)
-class Track:
-    """A thing being followed. Once it has moved, `whole` is its form with covered cells put back.
-
-    `alone` says that it has moved by itself, so it is no part of whatever it pushes later.
-    """
-
-    thing: Thing
-    cells: Cells
-    whole: Thing | None = None
-    alone: bool = False
-
-    @property
-    def form(self) -> Thing:
-        return self.whole or self.thing
-
-    @property
-    def is_sprite(self) -> bool:
-        return self.whole is not None or len(self.thing.look.layers) > 1
-
-
-@dataclass(slots=True, eq=False)
-class Pair:
-    """One thing before and after. It appeared if `was` is None, and vanished if `now` is."""
-
-    was: Track | None
-    now: Track | None
-    shift: Vector = (0, 0)
-    turn: Turn = Turn.NONE
-
-    @property
-    def moved(self) -> bool:
-        return self.shift != (0, 0) or bool(self.turn)
-
-    @property
-    def cells(self) -> Cells:
-        return (self.was.cells if self.was else 0) | (self.now.cells if self.now else 0)
-
-
-def encloses(outer: Cells, inner: Cells) -> bool:
-    return not beside(inner) & ~inner & ~outer
-
-
-def track_of(thing: Thing) -> Track:
-    return Track(thing, thing.cells)
-
-
-def fused(tracks: Iterable[Track]) -> Track:
-    """One track of several. It goes by the id of the best known, or else of the largest."""
-    ranked = sorted(tracks, key=lambda track: (not track.alone, -track.thing.size))
-    thing = thing_of(ranked[0].thing.id, (layer for t in ranked for layer in t.thing.layers))
-    return Track(thing, thing.cells, alone=ranked[0].alone)
-
-
-@dataclass(frozen=True, slots=True)
-class Difference:
-    """Two boards that are lined up. `fresh` cells have just come into view."""
-
-    board: Board
-    old: Planes
-    new: Planes
-    changed: Cells
-    fresh: Cells = 0
+# Fitting is the dearest test, so only this many of the largest unpaired things get it.
+MAX_FITS = 8
 
 
 class Matcher:
-    """`olds` are the disturbed things, `free` the cells to share out, `resting` all other looks."""
+    """`olds` are the disturbed things, and `free` the cells to share out among their heirs.
+
+    `is_common` tells whether some undisturbed thing has a look.
+    """
 
     def __init__(
-        self, diff: Difference, olds: list[Track], free: Cells, resting: Callable[[Look], bool]
+        self, diff: Difference, olds: list[Track], free: Cells, is_common: Callable[[Look], bool]
     ) -> None:
-        self._diff, self._olds, self._free, self._resting = diff, olds, free, resting
+        self._diff, self._olds, self._free, self._is_common = diff, olds, free, is_common
         self._floors = {old.thing.colour for old in olds if old.thing.backdrop}
         self._news: list[Track] = []
         self._pairs: list[Pair] = []
         self._taken = 0
+        self._convoys: dict[Vector, Cells] = {}
+        """For each shift, the cells that made it, before and after."""
 
-    def match(self) -> list[Pair]:
+    def match(self) -> Matching:
         self._follow_sprites()
-        self._news = self._label(self._free)
-        if self._suspects():
-            self._follow_clusters()
-            self._follow_twins()
-            self._follow_covered()
-            if self._break_up_sprites():
-                self._follow_twins()
-            self._follow_turned()
+        self._news = tracks_in(self._diff.board, self._free)
+        for stage in (self._follow_clusters, self._follow_twins, self._follow_covered):
+            if suspects := self._suspects():
+                stage(suspects)
+        if self._break_up_sprites():
+            self._follow_twins(self._suspects())
+        self._follow_turned(self._suspects())
         self._pair_in_place()
-        self._pairs += [Pair(old, None) for old in self._olds]
-        return self._pairs + [Pair(None, new) for new in self._news]
+        return Matching(self._pairs, self._olds, self._news)
 
     def _suspects(self) -> list[Track]:
-        """The unpaired things that may have moved."""
+        """The unpaired things that may have moved. Scraps of a floor's colour are floor."""
+        changed, floors = self._diff.changed, self._floors
         return [
             old
             for old in self._olds
-            if old.cells & self._diff.changed
-            and (old.is_sprite or not (old.thing.backdrop or old.thing.colour in self._floors))
+            if (old.is_sprite or old.thing.colour not in floors) and old.cells & changed
         ]
 
     def _follow_sprites(self) -> None:
         """Look for known sprites by their picture, which finds them even against their colour."""
-        stirred = [old for old in self._olds if old.cells & self._diff.changed]
-        looks = {old.form.look for old in stirred if old.is_sprite}
-        groups = _by_look(old for old in stirred if old.form.look in looks)
-        options = []
+        diff, options = self._diff, []
+        groups = {
+            look: twins
+            for look, twins in _by_look(self._suspects()).items()
+            if any(old.is_sprite for old in twins)
+            and (len(look.layers) > 1 or not self._is_common(look))
+            and (look.size >= MIN_SIZE or len(twins) == 1)
+        }
         for look, twins in groups.items():
             within = self._free
             if len(look.layers) == 1:
-                within &= self._diff.changed | self._diff.fresh | sum(old.cells for old in twins)
+                within &= diff.changed | diff.fresh | union([old.cells for old in twins])
             found = [(new, Turn.NONE) for new in self._sightings(look, within)]
             # Where several of one make face different ways, the exact picture may be another's.
-            if len(found) < len(twins) or any(
-                o is not look and o.size == look.size for o in groups
-            ):
+            kin = any(other is not look and other.size == look.size for other in groups)
+            if kin or len(found) < len(twins):
                 found += self._turned_sightings(look, within)
-            options += [
-                Pair(old, new, _shift(old, new), turn) for new, turn in found for old in twins
-            ]
-        self._assign(options)
+            if look.size >= MIN_SIZE or len(found) == 1:
+                options += [Pair.of(old, new, turn) for new, turn in found for old in twins]
+        self._assign([pair for pair in options if not self._is_stray_match(pair)])
+
+    def _is_stray_match(self, pair: Pair) -> bool:
+        """A plain block that turns up far off, against its own colour, is something that grew."""
+        now = pair.now
+        if not now.plain or pair.distance <= 2 * max(now.thing.look.box):
+            return False
+        return bool(beside(now.cells) & self._diff.new[now.thing.colour] & ~now.cells)
+
+    def _sightings(self, look: Look, within: Cells) -> list[Track]:
+        diff = self._diff
+        found = [track_of(Thing(0, x, y, look)) for x, y in look.places(diff.new, within)]
+        found = [new for new in found if new.cells & (diff.changed | diff.fresh)]
+        if len(look.layers) > 1:
+            return found
+        # A plain shape also fits inside any larger one that has just been drawn.
+        drawn = diff.changed & diff.new[look.colours[0]]
+        return [new for new in found if not around(new.cells) & drawn & ~new.cells]
 
     def _turned_sightings(self, look: Look, within: Cells) -> list[tuple[Track, Turn]]:
+        planes = self._diff.new
+        if any((planes[c] & within).bit_count() < cells.bit_count() for c, cells in look.layers):
+            return []
         turns = look.turns.items()
         return [(new, turn) for variant, turn in turns for new in self._sightings(variant, within)]
 
-    def _sightings(self, look: Look, within: Cells) -> Iterator[Track]:
-        stirred = self._diff.changed | self._diff.fresh
-        for x, y in look.places(self._diff.new, within):
-            new = track_of(Thing(0, x, y, look))
-            # A plain shape also fits inside any larger one that has just been drawn.
-            spill = (
-                around(new.cells)
-                & ~new.cells
-                & self._diff.changed
-                & self._diff.new[look.colours[0]]
-            )
-            if new.cells & stirred and not (spill and len(look.layers) == 1):
-                yield new
-
-    def _follow_clusters(self) -> None:
+    def _follow_clusters(self, suspects: list[Track]) -> None:
         """Touching patches that turn up together, perhaps rotated, are a sprite's first move."""
-        suspects = [old for old in self._suspects() if not old.alone]
-        drawn = sum(new.cells for new in self._news if not new.thing.backdrop)
-        for island in islands(sum(old.cells for old in suspects)):
-            members = [old for old in suspects if old.cells & island]
-            members += [
+        suspects = [old for old in suspects if not old.alone]
+        if not suspects:
+            return
+        drawn = union([new.cells for new in self._news if not new.thing.backdrop])
+        for island in sorted(islands(union([old.cells for old in suspects])), key=int.bit_count)[
+            ::-1
+        ]:
+            if island.bit_count() > MAX_SPRITE or not island & self._diff.changed & ~self._taken:
+                continue
+            near = around(island)
+            members = [
                 old
                 for old in self._olds
-                if old not in members
-                and old.thing.colour not in self._floors
-                and encloses(island, old.cells)
+                if old.cells & near
+                and (
+                    old.cells & island
+                    or (old.thing.colour not in self._floors and encloses(island, old.cells))
+                )
             ]
-            if len({old.thing.colour for old in members}) < 2 or island.bit_count() > MAX_SPRITE:
-                continue
-            was = fused(members)
-            look = was.thing.look
-            if any(
-                (self._diff.new[c] & drawn).bit_count() < cells.bit_count()
-                for c, cells in look.layers
-            ):
-                continue
-            options = [
-                Pair(was, new, _shift(was, new)) for new in self._sightings(look, self._free)
-            ]
-            # Two tiles of one size that change places are no reflection.
-            if not options and len({old.thing.size for old in members}) > 1:
-                found = self._turned_sightings(look, self._free)
-                options = [Pair(was, new, _shift(was, new), turn) for new, turn in found]
-            if options:
-                self._olds = [old for old in self._olds if old not in members] + [was]
-                self._accept(min(options, key=_distance))
+            if len({old.thing.colour for old in members}) > 1:
+                self._follow_cluster(members, drawn & self._free)
 
-    def _follow_twins(self) -> None:
-        """Patches that are gone from one place and stand in another: largest, then rarest, first."""
+    def _follow_cluster(self, members: list[Track], within: Cells) -> None:
+        was = fused(members)
+        found = [(new, Turn.NONE) for new in self._sightings(was.thing.look, self._free)]
+        # Two tiles of one size that change places are no reflection.
+        if not found and len({old.thing.size for old in members}) > 1:
+            found = self._turned_sightings(was.thing.look, within)
+        options = [Pair.of(was, new, turn) for new, turn in found]
+        if options := [pair for pair in options if not self._is_trodden(pair)]:
+            self._olds = [old for old in self._olds if old not in members] + [was]
+            self._accept(min(options, key=lambda pair: pair.distance))
+
+    def _follow_twins(self, suspects: list[Track]) -> None:
+        """Patches gone from one place that stand in another: the largest and rarest first."""
         news = _by_look(self._news)
-        groups = [(look, olds) for look, olds in _by_look(self._suspects()).items() if look in news]
+        groups = [(look, olds) for look, olds in _by_look(suspects).items() if look in news]
         groups.sort(key=lambda g: (-g[0].size, self._diff.new[g[0].colours[0]].bit_count()))
         for look, olds in groups:
-            if len(olds) * len(news[look]) > MAX_PAIRS:
+            rivals = len(olds) * len(news[look])
+            if rivals > MAX_PAIRS or (look.size < MIN_SIZE and rivals > 1):
                 places = {(new.thing.x, new.thing.y): new for new in news[look]}
-                pairs = [
+                options = [
                     Pair(old, places[place], (dx, dy))
-                    for dx, dy in self._shifts()
+                    for dx, dy in self._convoys
                     for old in olds
                     if (place := (old.thing.x + dx, old.thing.y + dy)) in places
                 ]
             else:
-                pairs = [Pair(old, new, _shift(old, new)) for old in olds for new in news[look]]
-            self._assign(p for p in pairs if self._is_credible(p, unrivalled=len(pairs) == 1))
+                options = [Pair.of(old, new) for old in olds for new in news[look]]
+            self._assign([pair for pair in options if self._is_credible(pair)])
 
-    def _is_credible(self, pair: Pair, *, unrivalled: bool) -> bool:
-        assert pair.was and pair.now
-        was, now, changed = pair.was, pair.now, self._diff.changed
+    def _is_credible(self, pair: Pair) -> bool:
+        was, now, diff = pair.was, pair.now, self._diff
         if self._has_escort(pair):
             return True
-        if (was.cells ^ now.cells) & ~(changed | self._diff.fresh | self._taken):
+        if (was.cells ^ now.cells) & ~(diff.changed | diff.fresh | self._taken):
             return False
-        if was.thing.size < MIN_SIZE and not unrivalled and pair.shift not in self._shifts():
-            return False
-        if not self._resting(was.thing.look):
+        if was.alone or not self._is_common(was.thing.look):
             return True
-        # One of many: it may be a floor tile that was stepped on, or a lamp that changed colour.
-        stepped_on = not pair.cells & changed & ~union(p.cells for p in self._pairs)
-        relit = any(new.cells == was.cells for new in self._news) and any(
-            old.cells == now.cells for old in self._olds
+        # One lamp of many that goes out as another comes on has not moved.
+        relit = any(new.cells == was.cells for new in self._news)
+        return not (relit and any(old.cells == now.cells for old in self._olds))
+
+    def _is_trodden(self, pair: Pair) -> bool:
+        """Whether it is scenery that only seems to move, as another covers and uncovers it."""
+        was, now, diff = pair.was, pair.now, self._diff
+        if not self._convoys or (was.alone and not was.plain):
+            return False
+        elsewhere = diff.changed & ~union(self._convoys.values())
+        covered, uncovered = not was.cells & elsewhere, not now.cells & elsewhere
+        if not (covered or uncovered) or self._has_escort(pair):
+            return False
+        if diff.new[now.thing.colour].bit_count() <= now.thing.size:
+            return False
+        # What is pushed or led goes the way of the thing at its one end.
+        x, y = pair.shift
+        led = any(x * dy == y * dx and x * dx + y * dy > 0 for dx, dy in self._convoys)
+        return (covered and uncovered) or not (
+            led or (was.alone and not self._is_common(was.thing.look))
         )
-        return not (stepped_on or relit)
 
     def _has_escort(self, pair: Pair) -> bool:
-        """Whether something that it touched has made the same move."""
-        assert pair.was
-        escorts = [p.was.cells for p in self._pairs if p.shift == pair.shift and p.was]
-        return bool(escorts and around(pair.was.cells) & union(escorts))
+        """Whether something that it touches has made the same move."""
+        convoy = self._convoys.get(pair.shift, 0)
+        return bool(convoy and around(pair.was.cells) & convoy and around(pair.now.cells) & convoy)
 
-    def _shifts(self) -> set[Vector]:
-        return {pair.shift for pair in self._pairs if pair.moved}
-
-    def _follow_covered(self) -> None:
-        """Things that are partly covered, off the board or recoloured, whether they moved or not."""
-        for old in sorted(self._suspects(), key=lambda old: -old.thing.size):
-            if old.form.size < MIN_SIZE:
+    def _follow_covered(self, suspects: list[Track]) -> None:
+        """Things that are partly covered, off the board or recoloured, moving or not."""
+        for old in sorted(suspects, key=lambda old: -old.thing.size)[:MAX_FITS]:
+            lost = old.cells & self._diff.changed & ~self._taken
+            if old.form.size < MIN_SIZE or not (lost or old.is_sprite):
                 continue
-            if not old.is_sprite and not old.cells & self._diff.changed & ~self._taken:
+            pair = best_fit(old, self._news, set(self._convoys), self._diff, self._taken)
+            if pair is None or (pair.moved and self._is_trodden(pair)):
                 continue
-            fits = [fit for shift in self._guesses(old) if (fit := self._fit(old, shift))]
-            if fits:
-                self._accept(max(fits, key=lambda fit: (fit[0], -_distance(fit[1])))[1])
-
-    def _guesses(self, old: Track) -> set[Vector]:
-        """The shifts that line up a corner of one of its colours with a new patch's."""
-        shifts = self._shifts() | ({(0, 0)} if old.is_sprite else set())
-        for colour, cells in old.form.look.layers:
-            layer = thing_of(0, [(colour, cells)]).moved(old.form.x, old.form.y)
-            a = layer.box
-            for new in self._news:
-                if (
-                    new.thing.colour == colour
-                    and layer.size <= 3 * new.thing.size <= 9 * layer.size
-                ):
-                    b = new.thing.box
-                    shifts |= {
-                        (dx, dy)
-                        for dx in (b.x0 - a.x0, b.x1 - a.x1)
-                        for dy in (b.y0 - a.y0, b.y1 - a.y1)
-                        if dx or dy
-                    }
-        return shifts
-
-    def _fit(self, old: Track, shift: Vector) -> tuple[int, Pair] | None:
-        """The pair, and how many cells agree, if cover or new colours explain all that don't."""
-        diff, form = self._diff, old.form.moved(*shift)
-        outline = form.cells
-        agreed = sum(cells & diff.new[colour] for colour, cells in form.layers) & self._free
-        still = shift == (0, 0)
-        if not still and 3 * agreed.bit_count() < form.size:
-            return None
-        touched = [new for new in self._news if new.cells & outline]
-        inside = sum(new.cells for new in touched if not new.cells & ~outline)
-        spill = sum(
-            n.cells & ~outline for n in touched if n.cells & agreed and not n.thing.backdrop
-        )
-        own, spill = agreed | inside, spill & diff.changed
-        if still:
-            fits = own and not spill and not outline & old.cells & ~own & ~self._taken
-        else:
-            left = old.cells & ~outline & diff.changed
-            floor = commonest(diff.new, left & ~self._taken or left)
-            missing = outline & ~own & ~self._taken
-            fits = (
-                left
-                and own & diff.changed & ~old.cells
-                and not missing & (diff.new[floor] | diff.changed)
-                and not shifted(spill, -shift[0], -shift[1]) & (diff.old[floor] | old.cells)
-                and not sum(cells & diff.new[c] for c, cells in old.thing.layers if c != floor)
-                & self._free
-                & ~outline
-                & ~spill
-                and (old.is_sprite or not (inside & ~agreed or (own == outline and not spill)))
-            )
-        if not fits:
-            return None
-        shown = [(colour, plane & (own | spill)) for colour, plane in enumerate(diff.new)]
-        now = track_of(thing_of(0, shown))
-        if not agreed and self._resting(now.thing.look):
-            return None
-        if own == agreed and not spill:
-            now.whole = form
-        return agreed.bit_count(), Pair(old, now, shift)
+            # A sprite that leaves a common tile in its place has gone, not changed colour.
+            shares_colour = set(old.thing.colours) & set(pair.now.thing.colours)
+            if shares_colour or not self._is_common(pair.now.thing.look):
+                self._accept(pair)
 
     def _break_up_sprites(self) -> bool:
         """Sprites that fit nowhere go on as their patches, the largest of which keeps the id."""
-        broken = [old for old in self._olds if len(old.thing.look.layers) > 1]
-        for old in broken:
-            self._olds.remove(old)
+        broken = False
+        for old in [old for old in self._olds if not old.plain]:
+            looks = {new.thing.look for new in self._news}
+            layers = old.thing.layers
             parts = [
-                track_of(thing_of(0, [(colour, part)]))
-                for colour, cells in old.thing.layers
-                for part in islands(cells)
+                Track(patch_of(c, part), part) for c, cells in layers for part in islands(cells)
             ]
-            if not any(
-                part.cells & ~self._diff.changed or self._may_live_on(part) for part in parts
-            ):
-                self._olds.append(old)
-                continue
-            heir = max(parts, key=lambda part: part.thing.size)
-            heir.thing = Thing(old.thing.id, heir.thing.x, heir.thing.y, heir.thing.look)
-            self._olds += parts
-        return bool(broken)
+            if any(p.cells & ~self._diff.changed or p.thing.look in looks for p in parts):
+                max(parts, key=lambda part: part.thing.size).name(old.thing.id)
+                self._olds.remove(old)
+                self._olds += parts
+                broken = True
+        return broken
 
-    def _may_live_on(self, part: Track) -> bool:
-        return any(new.thing.look == part.thing.look for new in self._news)
-
-    def _follow_turned(self) -> None:
+    def _follow_turned(self, suspects: list[Track]) -> None:
+        changed = self._diff.changed
         self._assign(
-            Pair(old, new, _shift(old, new), turn)
-            for old in self._suspects()
-            if old.thing.size >= MIN_SIZE - 1 and old.cells & self._diff.changed & ~self._taken
-            for new in self._news
-            if (new.thing.colour, new.thing.size) == (old.thing.colour, old.thing.size)
-            and not (old.cells ^ new.cells) & ~self._diff.changed
-            and (turn := old.thing.look.turns.get(new.thing.look))
+            [
+                Pair.of(old, new, turn)
+                for old in suspects
+                if old.thing.size > 2 and old.cells & changed & ~self._taken
+                for new in self._news
+                if new.thing.size == old.thing.size
+                and new.thing.colour == old.thing.colour
+                and not (old.cells ^ new.cells) & ~changed
+                and (turn := old.thing.look.turns.get(new.thing.look))
+            ]
         )
 
     def _pair_in_place(self) -> None:
@@ -358,47 +253,60 @@ class Matcher:
         by_colour = defaultdict(list)
         for new in self._news:
             by_colour[new.thing.colour].append(new)
-        overlaps = [
-            ((old.cells & new.cells).bit_count(), old, new)
+        options = [
+            (shared.bit_count(), old, new)
             for old in self._olds
-            if len(old.thing.look.layers) == 1
+            if old.plain
             for new in by_colour[old.thing.colour]
-            if old.cells & new.cells
+            if (shared := old.cells & new.cells)
         ]
-        overlaps.sort(key=lambda overlap: -overlap[0])
+        options.sort(key=lambda option: -option[0])
         places = {new.cells: new for new in self._news}
-        overlaps += [(0, old, places[old.cells]) for old in self._olds if old.cells in places]
+        options += [(0, o, places[o.cells]) for o in self._olds if o.plain and o.cells in places]
         paired: set[Track] = set()
-        for _, old, new in overlaps:
+        for _, old, new in options:
             if old not in paired and new not in paired:
                 paired |= {old, new}
                 self._pairs.append(Pair(old, new))
         self._olds = [old for old in self._olds if old not in paired]
         self._news = [new for new in self._news if new not in paired]
 
-    def _assign(self, options: Iterable[Pair]) -> None:
-        """Accept what can be, escorted moves and then short ones first."""
-        ranked = list(options)
-        if len(ranked) > 1:
-            ranked.sort(
-                key=lambda pair: (not self._has_escort(pair), _distance(pair), bool(pair.turn))
+    def _assign(self, options: list[Pair]) -> None:
+        """Accept what can be: moves in company, then short moves."""
+        if len(options) > 1:
+            olds = {pair.was for pair in options}
+            crews = defaultdict(set)
+            for pair in options:
+                crews[pair.shift, pair.turn].add(pair.was)
+            # When there are too few heirs, the one that was clicked is the one that went on.
+            scarce = len({pair.now.cells for pair in options}) < len(olds)
+            clicked = self._diff.clicked if scarce else 0
+            options.sort(
+                key=lambda pair: (
+                    pair.was.plain and not self._has_escort(pair),
+                    len(olds) == 1 or crews[pair.shift, pair.turn] != olds,
+                    not pair.was.cells & clicked,
+                    pair.distance,
+                    bool(pair.turn),
+                )
             )
-        for pair in ranked:
-            if pair.was in self._olds and pair.now and not pair.now.cells & ~self._free:
+        for pair in options:
+            is_open = pair.was in self._olds and pair.now.cells & self._free == pair.now.cells
+            if is_open and not self._is_trodden(pair):
                 self._accept(pair)
 
     def _accept(self, pair: Pair) -> None:
-        assert pair.was and pair.now
         self._pairs.append(pair)
         self._olds.remove(pair.was)
         claimed = pair.now.cells
-        self._free &= ~claimed
+        self._free ^= claimed
         self._taken |= claimed
-        remains = sum(new.cells & ~claimed for new in self._news if new.cells & claimed)
-        self._news = [new for new in self._news if not new.cells & claimed] + self._label(remains)
-
-    def _label(self, cells: Cells) -> list[Track]:
-        return [Track(thing_of(0, [patch]), patch[1]) for patch in patches(self._diff.board, cells)]
+        if pair.moved:
+            self._convoys[pair.shift] = self._convoys.get(pair.shift, 0) | pair.cells
+        if hit := [new for new in self._news if new.cells & claimed]:
+            remains = union([new.cells for new in hit]) & self._free
+            self._news = [new for new in self._news if new not in hit]
+            self._news += tracks_in(self._diff.board, remains)
 
 
 def _by_look(tracks: Iterable[Track]) -> dict[Look, list[Track]]:
@@ -406,11 +314,3 @@ def _by_look(tracks: Iterable[Track]) -> dict[Look, list[Track]]:
     for track in tracks:
         groups[track.form.look].append(track)
     return groups
-
-
-def _shift(old: Track, new: Track) -> Vector:
-    return new.thing.x - old.form.x, new.thing.y - old.form.y
-
-
-def _distance(pair: Pair) -> int:
-    return abs(pair.shift[0]) + abs(pair.shift[1])

@@ -14,7 +14,12 @@ PALETTE = _palette(
 """The official colours."""
 
 HIGH_CONTRAST = _palette(
-    "FFFFFF FFE9B0 A0A0A0 00706B 6B4410 000000 F000F0 FFB0D8 "
-    "FF1010 1040FF 40E8FF FFE600 FF8C00 800020 20D020 7020B0"
+    "FFFFFF C4D0DC A09880 5A6A7A 40342A 000000 F000D0 FFB0D8 "
+    "FF1010 1040FF 60E8FF FFE600 FF8C00 800020 20C020 7020B0"
 )
-"""Gives hues to three of the six official greys, which are easy to confuse."""
+"""Purer hues, and greys that are warm and cool by turns. The colours' names still fit."""
+
+COLOUR_NAMES = (
+    "white", "light grey", "grey", "dark grey", "charcoal", "black", "magenta", "pink",
+    "red", "blue", "light blue", "yellow", "orange", "maroon", "green", "purple",
+)  # fmt: skip

@@ -1,9 +1,10 @@
 """Turns a game's steps into percepts."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable
 from dataclasses import replace
-from hashlib import blake2b
+from functools import lru_cache
+from hashlib import sha1
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from arena.types import RESET, Action, Board, GameState, Step
 from vision.bars import BarFinder
 from vision.camera import View, find_scroll, with_view
 from vision.cells import (
-    COLOURS,
     EVERYWHERE,
+    Box,
     Cells,
     Planes,
     Vector,
@@ -22,11 +23,11 @@ from vision.cells import (
     mask_of,
     union,
 )
-from vision.events import Event
+from vision.events import Change, Event
 from vision.identities import remember
-from vision.matching import Difference
 from vision.percept import Percept
 from vision.tracker import Tracker
+from vision.tracks import Difference
 
 __all__ = ["Perceiver", "Percept"]
 
@@ -46,6 +47,9 @@ class Perceiver:
         self._tracker = Tracker()
         self._views: tuple[View, ...] = ()
         self._familiar: dict[int, int] = {}
+        self._clicks: deque[Cells] = deque(maxlen=2)
+        self._strides: Counter[int] = Counter()
+        self._stride: int | None = None
         self._seen: dict[int, int] = {}
         self._recent: deque[tuple[int, Board]] = deque(maxlen=MAX_REKEYED)
 
@@ -68,6 +72,7 @@ class Perceiver:
         if new_level:
             self._tracker.end_level()
             self._views = ()
+            self._strides.clear()
         self._bars.restart(self._planes, new_level=new_level)
         hidden = self._hidden()
         self._tracker.restart(board, self._planes, hidden)
@@ -77,6 +82,9 @@ class Perceiver:
         return self._percept(step, board, hidden, noop=same, restarted=True)
 
     def _follow(self, step: Step, last: Percept) -> Percept:
+        action = step.action
+        if action and action.x is not None and action.y is not None:
+            self._clicks.append(Box(action.x, action.y, action.x + 1, action.y + 1).cells)
         old, cause = self._planes, _cause(step.action)
         changed = cells_of(step.observation.board != last.board)
         # A copy, because a view would keep all of an animation's frames alive.
@@ -85,8 +93,10 @@ class Perceiver:
         self._bars.update(old, new, changed, cause)
         hidden = self._hidden()
         real = changed & ~union(bar.showing(old) & bar.showing(new) for bar in self._bars.bars)
-        diff = Difference(board, old, new, real, fresh=hidden ^ last.bar_cells)
-        scroll = find_scroll(last.board, step.observation.frames, real, hidden)
+        diff = Difference(
+            step.observation.frames, old, new, real, hidden ^ last.bar_cells, union(self._clicks)
+        )
+        scroll = find_scroll(last.board, diff, hidden)
         events: list[Event] = []
         if scroll:
             events = self._tracker.scroll(diff, scroll, hidden)
@@ -95,9 +105,19 @@ class Perceiver:
             self._views = with_view(self._views, view)
         elif real or diff.fresh:
             events = self._tracker.update(diff, hidden)
+        self._measure_stride(events)
         return self._percept(
             step, board, hidden, noop=not real, events=tuple(events), scroll=scroll
         )
+
+    def _measure_stride(self, events: list[Event]) -> None:
+        """The commonest length of a straight move."""
+        for event in events:
+            if event.kind is Change.MOVED and bool(event.dx) != bool(event.dy):
+                length = abs(event.dx + event.dy)
+                self._strides[length] += 1
+                if self._strides[length] > self._strides[self._stride or 0]:
+                    self._stride = length
 
     def _hidden(self) -> Cells:
         hidden = union(bar.showing(self._planes) for bar in self._bars.bars)
@@ -140,6 +160,7 @@ class Perceiver:
             things=same.things if same else self._tracker.things,
             things_before=last.things if last else (),
             movers=self._tracker.movers,
+            stride=self._stride,
             familiar=self._familiar,
             events=events,
             scroll=scroll,
@@ -183,5 +204,9 @@ def _cause(action: Action | None) -> Hashable:
 
 
 def _key(board: Board, hidden: Cells) -> int:
-    masked = np.where(mask_of(hidden), np.uint8(COLOURS), board)
-    return int.from_bytes(blake2b(masked.tobytes(), digest_size=7).digest())
+    return int.from_bytes(sha1((board | _blanks(hidden)).tobytes()).digest()[:7])
+
+
+@lru_cache(maxsize=64)
+def _blanks(hidden: Cells) -> Board:
+    return mask_of(hidden) * np.uint8(255)

@@ -37,6 +37,8 @@ class Percept:
     things_before: tuple[Thing, ...]
     movers: frozenset[int]
     """The ids of things that have been seen to move."""
+    stride: int | None
+    """How many cells things mostly move by, on this level or else on the last."""
     familiar: Mapping[int, int]
     """For things that opened this level and look like one from an earlier level, that one's id."""
     events: tuple[Event, ...]
@@ -61,7 +63,7 @@ class Percept:
         return tuple(
             Move(event.thing, event.dx, event.dy)
             for event in self.events
-            if event.kind in (Change.MOVED, Change.TURNED)
+            if event.kind in (Change.MOVED, Change.TURNED, Change.SLID)
             and event.thing
             and (event.dx or event.dy)
         )

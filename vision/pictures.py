@@ -1,14 +1,27 @@
 """Percepts as PNG pictures. Axes give x along the top and y down the left."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import BinaryIO
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import GifImagePlugin
 
 from arena.types import SIZE, Board
 from vision.animation import Animation
-from vision.canvas import HIGHLIGHT, TEXT_HEIGHT, Canvas, contrasting, png, sheet, text_width, write
-from vision.cells import Box, Cells, Vector, mask_of, union
+from vision.canvas import (
+    HIGHLIGHT,
+    TEXT_HEIGHT,
+    Canvas,
+    Pixels,
+    contrasting,
+    image,
+    png,
+    sheet,
+    text_width,
+    write,
+)
+from vision.cells import EVERYWHERE, Box, Cells, Vector, by_colour, mask_of, union
 from vision.palette import PALETTE, Palette
 from vision.percept import Percept
 from vision.salience import TEXTURE, families
@@ -18,6 +31,11 @@ from vision.wording import Names, label
 SCALE = 8
 # More labels than this hide the board's layout.
 MAX_LABELS = 28
+# A label may stand this many cells from its thing, and only on something of MIN_PLATE cells.
+MAX_LABEL_GAP = 3
+MIN_PLATE = 32
+# When more of the board than this has changed, outlining the changes only hides it.
+MAX_HIGHLIGHT = 1 / 4
 # A cell of this many pixels has room for its value.
 VALUE_SCALE = 18
 MAX_SCALE = 32
@@ -25,6 +43,8 @@ MAX_SCALE = 32
 MAX_PIXELS = 1024
 MAX_CROP = 48
 SHEET_FRAMES = 12
+GIF_SCALE = 6
+STEP_MS, FRAME_MS = 200, 40
 
 
 def board_png(
@@ -42,41 +62,24 @@ def board_canvas(percept: Percept, before: Board | None, names: Names, palette: 
     things = _worth_a_label(percept, names)
     for layer in _apart(things):
         canvas.outline(mask_of(layer), inks[percept.board], dashed=True)
-    if before is not None and not percept.scroll:
-        canvas.outline((percept.board != before) & ~percept.bar_mask, HIGHLIGHT)
-    room = union(thing.cells for thing in percept.things if thing.backdrop)
-    for thing in things:
-        text = label(thing.id, names).removeprefix("#")
-        if spot := next(_spots(thing, text, room, percept.board), None):
-            box, x, y = spot
-            write(canvas.grid, text, x, y, int(inks[percept.board[box.y0, box.x0]]))
-            room &= ~box.cells
+    if before is not None:
+        changed = (percept.board != before) & ~percept.bar_mask
+        if not (percept.level_won or percept.scroll) and changed.mean() <= MAX_HIGHLIGHT:
+            canvas.outline(changed, HIGHLIGHT)
+    _label(canvas, things, percept, names, inks)
     return canvas
 
 
 def grid_png(array: ArrayLike, palette: Palette = PALETTE, corner: Vector = (0, 0)) -> bytes:
     """Any small 2D array, with values where they fit. Those outside 0-15 are dark green."""
     cells = np.asarray(array)
-    if cells.ndim != 2 or not 0 < max(cells.shape) <= MAX_PIXELS or not cells.size:
+    if cells.ndim != 2 or not cells.size or max(cells.shape) > MAX_PIXELS:
         raise ValueError(f"give a 2D array of 1 to {MAX_PIXELS} cells a side, not {cells.shape}")
-    cells = cells.astype(int)
-    side = max(cells.shape)
-    room = (
-        SIZE * SCALE
-        if MAX_CROP < side <= SIZE or side * VALUE_SCALE <= SIZE * SCALE
-        else MAX_PIXELS
-    )
-    scale = min(
-        room // side,
-        MAX_SCALE
-        if side * VALUE_SCALE <= SIZE * SCALE
-        else VALUE_SCALE
-        if side <= MAX_CROP
-        else SCALE,
-    )
-    canvas = Canvas(cells, scale, corner)
-    if scale >= VALUE_SCALE:
-        _write_values(canvas, cells, palette)
+    cells, side = cells.astype(int), max(cells.shape)
+    if side > MAX_CROP:
+        return png(Canvas(cells, min(SCALE, MAX_PIXELS // side), corner).pixels, palette)
+    canvas = Canvas(cells, min(MAX_SCALE, max(VALUE_SCALE, SIZE * SCALE // side)), corner)
+    _write_values(canvas, cells, palette)
     return png(canvas.pixels, palette)
 
 
@@ -120,6 +123,23 @@ def map_png(percept: Percept, palette: Palette = PALETTE) -> bytes:
     return png(canvas.pixels, palette)
 
 
+def write_gif(file: BinaryIO, percepts: Iterable[Percept], palette: Palette = PALETTE) -> None:
+    """An endless film of the steps. Each frame is written at once, so memory stays flat."""
+    blank = image(Canvas(np.zeros((SIZE, SIZE), np.uint8), GIF_SCALE).pixels, palette)
+    # Pillow's `save` would hold every frame until the end.
+    header, _ = GifImagePlugin.getheader(blank, info={"loop": 0, "optimize": False})
+    file.writelines(header)
+    for percept in percepts:
+        step, animation = percept.step, percept.animation
+        shown = animation.distinct if animation else []
+        frames = [step.observation.frames[i] for i in shown[:: 1 + len(shown) // SHEET_FRAMES]]
+        for frame in [*frames, percept.board]:
+            pixels = Canvas(frame, GIF_SCALE).pixels
+            duration = STEP_MS if frame is percept.board else FRAME_MS
+            file.writelines(GifImagePlugin.getdata(image(pixels, palette), duration=duration))
+    file.write(b";")
+
+
 def _write_values(canvas: Canvas, cells: NDArray[np.int64], palette: Palette) -> None:
     inks, scale = contrasting(palette), canvas.scale
     for (y, x), value in np.ndenumerate(cells):
@@ -139,7 +159,7 @@ def _worth_a_label(percept: Percept, names: Names) -> list[Thing]:
         thing
         for family in families(percept, names)
         for thing in family
-        if len(family) <= TEXTURE or thing.id in names or thing.id in told
+        if thing.id in names or thing.id in told or (len(family) <= TEXTURE and thing.size > 1)
     ]
     return sorted(ranked, key=lambda t: (t.id not in names, t.id not in told))[:MAX_LABELS]
 
@@ -154,17 +174,45 @@ def _apart(things: Sequence[Thing]) -> list[Cells]:
     return layers
 
 
-def _spots(thing: Thing, text: str, room: Cells, board: Board) -> Iterator[tuple[Box, int, int]]:
-    """Places for a label that hide no detail: on the thing's own plain middle, or on floor beside it."""
-    width, height = -(-text_width(text) // SCALE), 2
+def _label(
+    canvas: Canvas, things: list[Thing], percept: Percept, names: Names, inks: Pixels
+) -> None:
+    """Labels hide no detail: each stands on one colour, on its thing or on a line from it."""
+    planes, free = by_colour(percept.board), EVERYWHERE
+    plain = union(thing.cells for thing in percept.things if thing.size >= MIN_PLATE)
+    for thing in things:
+        text, cells = label(thing.id, names).removeprefix("#"), thing.cells
+        width = max(2, -(-text_width(text) // SCALE))
+        for box in _spots(thing, width):
+            under, colour = box.cells, int(percept.board[box.y0, box.x0])
+            inside = not under & ~cells and thing.size >= 2 * under.bit_count()
+            if under & ~(free & planes[colour]) or not (inside or not under & (cells | ~plain)):
+                continue
+            x, y = (box.x0 + box.x1) * SCALE // 2, (box.y0 + box.y1) * SCALE // 2
+            write(canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour])
+            if not inside:
+                _point(canvas, box, thing, inks[percept.board])
+            free &= ~under
+            break
+
+
+def _spots(thing: Thing, width: int) -> Iterator[Box]:
+    """On the thing, and then ever further from it on each side."""
     x0, y0, x1, y1 = thing.box
-    x, y = thing.point
-    x, y = x - width // 2, y - 1
-    own = thing.cells
-    corners = [(x, y), (x0, y0), (x, y0 - height), (x1, y), (x, y1), (x0 - width, y)]
-    for left, top in corners:
-        box = Box(left, top, left + width, top + height)
-        if box == box.grown(0) and (not box.cells & ~own or not box.cells & ~room):
-            cells = box.of(board)
-            if (cells == cells[0, 0]).all():
-                yield box, left * SCALE + (width * SCALE - text_width(text)) // 2, top * SCALE + 2
+    middle = thing.point
+    x, y = middle[0] - width // 2, middle[1] - 1
+    corners = [(x, y), (x0, y0)]
+    for gap in range(1, MAX_LABEL_GAP + 1):
+        corners += [(x, y0 - 2 - gap), (x1 + gap, y), (x, y1 + gap), (x0 - width - gap, y)]
+    boxes = (Box(left, top, left + width, top + 2) for left, top in corners)
+    return (box for box in boxes if box == box.grown(0))
+
+
+def _point(canvas: Canvas, box: Box, thing: Thing, inks: Pixels) -> None:
+    """Draw a line from a label to the first cell of its thing. One lies straight ahead."""
+    goal_x, goal_y = thing.point
+    x, y = min(max(goal_x, box.x0), box.x1 - 1), min(max(goal_y, box.y0), box.y1 - 1)
+    dx, dy = np.sign([goal_x - x, goal_y - y]).tolist()
+    while not thing.covers(x := x + dx, y := y + dy):
+        cell = canvas.grid[y * SCALE : (y + 1) * SCALE, x * SCALE : (x + 1) * SCALE]
+        (cell if dx else cell.T)[SCALE // 2] = inks[y, x]

@@ -11,7 +11,7 @@ TEXTURE = 16
 
 
 def families(percept: Percept, names: Names) -> list[list[Thing]]:
-    """All but the backdrops, grouped by look: the named, the moving, then rare colours and looks."""
+    """All but the backdrops, by look: the named, the moving, then the large and rare."""
     groups: dict[Look, list[Thing]] = defaultdict(list)
     amount: Counter[int] = Counter()
     floors = {thing.colour for thing in percept.things if thing.backdrop}
@@ -26,7 +26,7 @@ def families(percept: Percept, names: Names) -> list[list[Thing]]:
             not any(thing.id in names for thing in things),
             not any(thing.id in percept.movers for thing in things),
             set(first.colours) <= floors,
-            -first.size / amount[first.colour] ** 0.5,
+            -first.size / amount[first.colour] ** 0.75,
         )
 
     ranked = sorted(groups.values(), key=rank)

@@ -1,7 +1,7 @@
 """Things on the board, and how they look."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property, lru_cache
 from hashlib import blake2b
@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 from arena.types import SIZE
 from vision.cells import (
-    COLOURS,
     Box,
     Cells,
     Mask,
     Planes,
     Vector,
     box_of,
-    by_colour,
+    cells_of,
     mask_of,
     points,
     shifted,
@@ -66,28 +65,37 @@ class Look:
     """Coloured cells, pushed into the top left corner."""
 
     layers: Layers
+    cells: Cells = field(init=False, compare=False, repr=False)
+    size: int = field(init=False, compare=False, repr=False)
+    backdrop: bool = field(init=False, compare=False, repr=False)
+    _hash: int = field(init=False, compare=False, repr=False)
 
-    @cached_property
-    def cells(self) -> Cells:
-        return sum(cells for _, cells in self.layers)
+    def __post_init__(self) -> None:
+        cells = sum([cells for _, cells in self.layers])
+        size = cells.bit_count()
+        backdrop = len(self.layers) == 1 and size >= BACKDROP_SIZE
+        vars(self).update(cells=cells, size=size, backdrop=backdrop, _hash=hash(self.layers))
+
+    def __hash__(self) -> int:
+        return self._hash
 
     @cached_property
     def box(self) -> Box:
         return box_of(self.cells)
 
     @cached_property
-    def size(self) -> int:
-        return self.cells.bit_count()
-
-    @cached_property
     def colours(self) -> tuple[int, ...]:
         """The commonest first."""
+        if len(self.layers) == 1:
+            return (self.layers[0][0],)
         ranked = sorted(self.layers, key=lambda layer: -layer[1].bit_count())
         return tuple(colour for colour, _ in ranked)
 
     @cached_property
-    def backdrop(self) -> bool:
-        return len(self.layers) == 1 and self.size >= BACKDROP_SIZE
+    def hollow(self) -> bool:
+        """Whether its box has room for something else, away from the box's border."""
+        inner = Box(1, 1, self.box.width - 1, self.box.height - 1)
+        return inner.width > 0 and inner.height > 0 and bool(inner.cells & ~self.cells)
 
     @cached_property
     def kind(self) -> int:
@@ -119,31 +127,40 @@ class Look:
         """Each other look that it has when rotated or reflected."""
         pixels, looks = self.pixels, {self: Turn.NONE}
         for turn in Turn:
-            looks.setdefault(look_from(turn.of(pixels)), turn)
+            looks.setdefault(_look_from(turn.of(pixels), self.colours), turn)
         del looks[self]
         return looks
 
-    def places(self, planes: Planes, within: Cells) -> Iterator[Vector]:
+    def places(self, planes: Planes, within: Cells) -> list[Vector]:
         """Each corner at which the board shows this look, on cells of `within`."""
         corners = Box(0, 0, SIZE + 1 - self.box.width, SIZE + 1 - self.box.height).cells
-        for colour, cells in self.layers:
-            shown = planes[colour] & within
-            while cells and corners:
+        shown = [(planes[colour] & within, cells) for colour, cells in self.layers]
+        for plane, cells in shown:
+            # Testing cell by cell soon leaves so few corners that testing each whole is quicker.
+            while cells and corners & (corners - 1):
                 offset = cells.bit_length() - 1
-                corners &= shown >> offset
+                corners &= plane >> offset
                 cells ^= 1 << offset
-        return points(corners)
+                if cells:
+                    first = cells & -cells
+                    corners &= plane >> first.bit_length() - 1
+                    cells ^= first
+        return [
+            (x, y)
+            for x, y in points(corners)
+            if all(plane >> SIZE * y + x & cells == cells for plane, cells in shown)
+        ]
 
 
 # Equal looks share one object, and so share their memory and their cached properties.
 look_of = lru_cache(maxsize=4096)(Look)
 
 
-def look_from(pixels: NDArray[np.int8]) -> Look:
+def _look_from(pixels: NDArray[np.int8], colours: Iterable[int]) -> Look:
     """The inverse of `Look.pixels`."""
-    board = np.full((SIZE, SIZE), COLOURS, np.uint8)
-    board[: pixels.shape[0], : pixels.shape[1]] = pixels.view(np.uint8)
-    return thing_of(0, enumerate(by_colour(board))).look
+    rows = np.full((len(pixels), SIZE), CLEAR, np.int8)
+    rows[:, : pixels.shape[1]] = pixels
+    return look_of(tuple((colour, cells_of(rows == colour)) for colour in sorted(colours)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +231,12 @@ class Thing:
 
     def __repr__(self) -> str:
         return f"Thing(id={self.id}, box={tuple(self.box)}, colours={self.colours})"
+
+
+def patch_of(colour: int, cells: Cells) -> Thing:
+    """As `thing_of`, for one colour and with no id yet."""
+    x, y, _, _ = box_of(cells)
+    return Thing(0, x, y, look_of(((colour, cells >> SIZE * y + x),)))
 
 
 def thing_of(id: int, layers: Iterable[tuple[int, Cells]]) -> Thing:

@@ -10,13 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.types import SIZE, Board
-from vision.cells import COLOURS
+from vision.cells import COLOURS, Box
 
 MAX_TILE = 16
 # The bits that it takes to write down one change of colour in a tile's pattern.
 BITS_PER_EDGE = 4
-# A grid is real only if it tells the board in this share of the bits of no grid at all.
-MIN_SAVING = 0.5
+# A grid is real only if it tells the board in this share of the bits that no grid takes. On the
+# development games, boards with no tiles need 0.64 or more.
+MIN_SAVING = 0.57
+# How much cheaper a grid counts if a move is one or two tiles long, and dearer if not.
+STRIDE_WEIGHT = 0.75
 SYMBOLS = string.ascii_uppercase + "ghijklmnopqrstuvwxyz"
 """For patterned tiles. A plain tile goes by its colour's hex digit."""
 
@@ -41,31 +44,34 @@ class Tiling:
         return padded.reshape(rows, self.size, columns, self.size).swapaxes(1, 2)
 
 
-def find_tiling(board: Board) -> Tiling | None:
-    """The grid that gives the shortest description of the board, if one stands out."""
-    # The rim often holds a status bar or a margin that is off the grid.
-    across = (board[1:-1, 1:] != board[1:-1, :-1]).sum(axis=0)
-    down = (board[1:, 1:-1] != board[:-1, 1:-1]).sum(axis=1)
-    tilings = [
-        Tiling(size, x, y)
-        for size in range(2, MAX_TILE + 1)
-        for x in _offsets(across, size)
-        for y in _offsets(down, size)
-    ]
-    costs = {tiling: _bits(tiling, board) for tiling in tilings}
+def find_tiling(board: Board, stride: int | None = None) -> Tiling | None:
+    """The grid that tells the board most briefly, if one stands out.
+
+    `stride` is how far things have been seen to move, which speaks for tiles of that size.
+    """
+    costs = _costs(board)
+    if stride and stride <= MAX_TILE:
+        for tiling in costs:
+            fits = tiling.size in (stride, stride / 2)
+            costs[tiling] *= STRIDE_WEIGHT if fits else 1 / STRIDE_WEIGHT
     best = min(costs, key=costs.__getitem__)
-    plain = BITS_PER_EDGE * (across[1:-1].sum() + down[1:-1].sum())
-    return best if costs[best] < MIN_SAVING * plain else None
+    return best if costs[best] < MIN_SAVING else None
 
 
 def board_text(board: Board) -> str:
     """Every cell, in the shorter of two forms: rows of hex digits, or tiles and their legend."""
-    rows = "x→ and y↓, one hex digit for each cell\n" + _numbered(
-        [_hex(row) for row in board], 0, 1
-    )
-    tiling = find_tiling(board)
-    tiles = tiling and tile_view(board, tiling)
-    return tiles if tiles and len(tiles) < len(rows) else rows
+    rows = crop_text(board, Box(0, 0, SIZE, SIZE))
+    costs = _costs(board)
+    views = [tile_view(board, tiling) for tiling in sorted(costs, key=costs.__getitem__)[:3]]
+    # Tiles are harder to read than rows, so they must be much shorter.
+    short = [view for view in views if view and len(view) < MIN_SAVING * len(rows)]
+    return min(short, key=len, default=rows)
+
+
+def crop_text(board: Board, box: Box) -> str:
+    """The cells of a box as rows of hex digits."""
+    rows = _numbered([_hex(row) for row in box.of(board)], box.y0, 1)
+    return f"one hex digit for each cell, from x={box.x0}\n{rows}"
 
 
 def tile_view(board: Board, tiling: Tiling) -> str | None:
@@ -90,16 +96,31 @@ def tile_view(board: Board, tiling: Tiling) -> str | None:
     return "\n".join([head, _numbered(rows, top, size), *key])
 
 
+def _costs(board: Board) -> dict[Tiling, float]:
+    """The bits that each likely grid needs, as a share of those needed with no grid."""
+    # The rim often holds a status bar or a margin that is off the grid.
+    board = np.pad(board[1:-1, 1:-1], 1, mode="edge")
+    across = (board[:, 1:] != board[:, :-1]).sum(axis=0)
+    down = (board[1:] != board[:-1]).sum(axis=1)
+    plain = BITS_PER_EDGE * int(across.sum() + down.sum()) + 1
+    tilings = (
+        Tiling(size, x, y)
+        for size in range(2, MAX_TILE + 1)
+        for x in _offsets(across, size)
+        for y in _offsets(down, size)
+    )
+    return {tiling: _bits(tiling, board) / plain for tiling in tilings}
+
+
 def _offsets(edges: NDArray[np.int64], size: int) -> list[int]:
     """Where tiles may start. Tiles with gaps between them have two sets of edges."""
-    strength = np.bincount(np.arange(2, SIZE - 1) % size, edges[1:-1], size)
+    strength = np.bincount(np.arange(1, SIZE) % size, edges, size)
     return [int(offset) for offset in np.argsort(-strength, kind="stable")[:2]]
 
 
 def _bits(tiling: Tiling, board: Board) -> float:
     """For the patterns once each, and then for which one each tile has."""
-    inner = np.pad(board[1:-1, 1:-1], 1, mode="edge")
-    tiles = tiling.cut(inner).reshape(-1, tiling.size, tiling.size)
+    tiles = tiling.cut(board).reshape(-1, tiling.size, tiling.size)
     counts = Counter(tile.tobytes() for tile in tiles)
     patterns = np.frombuffer(b"".join(counts), np.uint8).reshape(-1, tiling.size, tiling.size)
     edges = sum(

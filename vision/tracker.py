@@ -4,44 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from arena.types import SIZE, Board
-from vision.cells import (
-    EVERYWHERE,
-    Box,
-    Cells,
-    Planes,
-    Vector,
-    around,
-    beside,
-    patches,
-    shifted,
-    union,
-)
-from vision.events import Change, Event, events_of
+from vision.cells import EVERYWHERE, Box, Cells, Planes, Vector, around, shifted, union
+from vision.delta import Teller
+from vision.events import Change, Event
 from vision.identities import Identities
-from vision.matching import Difference, Matcher, Pair, Track, encloses, fused, track_of
+from vision.matching import Matcher
 from vision.things import Look, Thing, thing_of
+from vision.tracks import Difference, Matching, Pair, Track, encloses, fused, track_of, tracks_in
 
 # Pairing costs the square of the things disturbed. Beyond this the board is simply read afresh.
 MAX_DISTURBED = 400
-# Covered things that are watched, to tell whether they were picked up.
-MAX_COVERED = 8
 # A camera keeps the player in here, and a display that ignores the camera stands outside.
-STAGE = Box(SIZE // 8, SIZE // 8, SIZE - SIZE // 8, SIZE - SIZE // 8).cells
+STAGE = Box(0, 0, SIZE, SIZE).grown(-SIZE // 8).cells
 
 
 class Tracker:
     def __init__(self, things: Iterable[Thing] = (), movers: frozenset[int] = frozenset()) -> None:
         self._tracks = [track_of(thing) for thing in things]
         self._ids = Identities(first=max((t.thing.id for t in self._tracks), default=0) + 1)
-        self._covered: list[Thing] = []
+        self._teller = Teller()
         self.origin: Vector = (0, 0)
         self.movers = movers
         """The ids of things that have moved."""
         self.fixed: Cells = 0
         """The cells that ignored the last scroll."""
-        for track in self._tracks:
-            if track.thing.id in movers:
-                track.whole, track.alone = track.thing, True
+        self._mark_movers()
 
     @property
     def things(self) -> tuple[Thing, ...]:
@@ -62,57 +49,61 @@ class Tracker:
     def update(self, diff: Difference, hidden: Cells) -> list[Event]:
         """Move on to the next board. `hidden` cells belong to no thing."""
         stirred = diff.changed | diff.fresh
-        near, olds, resting = around(stirred), [], []
-        for track in self._tracks:
-            if track.cells & near and _is_disturbed(track, stirred, diff.new):
-                olds.append(track)
-            else:
-                resting.append(track)
-        # A pattern on a piece may look the same after the piece has moved.
-        if hosts := [old for old in olds if not old.whole and not old.thing.backdrop]:
-            shell, inside = (
-                union(old.cells for old in hosts),
-                union(old.thing.box.cells for old in hosts),
-            )
-            if riders := [t for t in resting if t.cells & inside and encloses(shell, t.cells)]:
-                olds += riders
-                resting = [track for track in resting if track not in riders]
-        free = EVERYWHERE & ~hidden & ~union([track.cells for track in resting])
+        olds, resting = self._disturbed(stirred, diff.new)
         if len(olds) > MAX_DISTURBED or _roughness(diff.new, stirred) > MAX_DISTURBED:
             self._read(diff.board, diff.new, hidden)
-            return [Event(Change.REDRAWN, None, None, diff.changed)]
-        matcher = Matcher(diff, olds, free, lambda look: any(t.thing.look == look for t in resting))
-        pairs = _grouped(matcher.match())
-        self._tracks = resting + [pair.now for pair in pairs if pair.now]
-        self._recognise_arrivals(pairs, diff.new)
-        returned = self._identify(pairs)
-        self._learn(pairs, diff.new)
-        events = events_of(pairs, diff.changed, returned)
-        return events + self._lost(events)
+            return [Event(Change.REDRAWN, None, None, diff.changed)] if diff.changed else []
+        free = union([old.cells for old in olds], stirred) & ~hidden
+        found = Matcher(diff, olds, free, lambda look: _has(resting, look)).match()
+        found.pairs = _grouped(found.pairs)
+        self._recognise(found.come, diff.new)
+        self._tracks = resting + [pair.now for pair in found.pairs] + found.come
+        self._identify(found)
+        self._learn(found, diff.new)
+        return self._teller.tell(found, diff)
 
     def scroll(self, diff: Difference, camera: Vector, hidden: Cells) -> list[Event]:
         """As `update`, after the camera has moved. Shifts are then those on the map."""
         dx, dy = -camera[0], -camera[1]
-        old = [shifted(plane & ~hidden, dx, dy) for plane in diff.old]
+        old = [plane and shifted(plane & ~hidden, dx, dy) for plane in diff.old]
         wrong = union([was & ~now for was, now in zip(old, diff.new, strict=True)])
+        astray, anchored = wrong | shifted(wrong, -dx, -dy), diff.changed | diff.fresh | STAGE
         fixed = [
-            track
-            for track in self._tracks
-            if not track.cells & (diff.changed | STAGE)
-            and shifted(track.cells, dx, dy) & wrong | track.cells & wrong
-            and track.thing.id not in self.movers
+            t for t in self._tracks if not (t.cells & anchored or t.whole) and t.cells & astray
         ]
-        self.fixed = union(track.cells for track in fixed)
-        seen = shifted(EVERYWHERE & ~hidden & ~self.fixed, dx, dy) & ~hidden & ~self.fixed
+        self.fixed = union([track.cells for track in fixed])
+        stage = EVERYWHERE & ~hidden & ~self.fixed
+        seen = shifted(stage & ~diff.fresh, dx, dy) & stage
+        movers = [track.thing.moved(dx, dy) for track in self._tracks if track.whole]
         carried = [self._carry(t, dx, dy, seen) for t in self._tracks if t not in fixed]
-        self._tracks = [track for track in carried if track]
-        self._covered = []
+        self._tracks, self._teller = [track for track in carried if track], Teller()
         self.origin = self.origin[0] + camera[0], self.origin[1] + camera[1]
-        fresh = EVERYWHERE & ~seen & ~hidden & ~self.fixed
-        lined_up = Difference(diff.board, old, diff.new, wrong & seen, fresh)
+        lined_up = Difference(diff.frames, old, diff.new, wrong & seen, stage & ~seen)
         events = self.update(lined_up, hidden | self.fixed)
+        events += self._leaps([thing for thing in movers if not thing.cells & seen])
         self._tracks += fixed
         return [Event(Change.SCROLLED, None, None, diff.changed, *camera), *events]
+
+    def _disturbed(self, stirred: Cells, planes: Planes) -> tuple[list[Track], list[Track]]:
+        """The things that lost a cell or may have gained one, and then the rest."""
+        near, olds, resting = around(stirred), [], []
+        for track in self._tracks:
+            cells = track.cells
+            if cells & near and (
+                cells & stirred
+                or (track.plain and around(cells) & stirred & planes[track.thing.colour])
+            ):
+                olds.append(track)
+            else:
+                resting.append(track)
+        # A pattern on a piece may look the same after the piece has moved.
+        hosts = [old for old in olds if old.thing.look.hollow and not old.thing.backdrop]
+        if hosts:
+            shell = union([old.cells for old in hosts])
+            near = around(shell)
+            riders = [t for t in resting if t.cells & near and encloses(shell, t.cells)]
+            return olds + riders, [track for track in resting if track not in riders]
+        return olds, resting
 
     def _carry(self, track: Track, dx: int, dy: int, seen: Cells) -> Track | None:
         """The track where the scroll puts it, cut to the view. None if it has left."""
@@ -125,115 +116,93 @@ class Tracker:
             thing = thing_of(thing.id, [(colour, layer & seen) for colour, layer in thing.layers])
         return Track(thing, cells, track.whole and track.whole.moved(dx, dy), track.alone)
 
+    def _leaps(self, departed: list[Thing]) -> list[Event]:
+        """The moves of sprites that stayed in view, though the place where they stood did not."""
+        self._mark_movers()
+        return [
+            Event(Change.MOVED, now, was, 0, now.x - was.x, now.y - was.y)
+            for was in departed
+            for now in self.things
+            if now.id == was.id
+        ]
+
     def _read(self, board: Board, planes: Planes, hidden: Cells) -> None:
-        found = patches(board, EVERYWHERE & ~hidden)
-        self._tracks = [Track(thing_of(0, [patch]), patch[1]) for patch in found]
-        self._covered = []
-        for sprite in sorted(self._ids.sprites, key=lambda look: -look.size):
-            if len(sprite.layers) > 1:
-                for look in (sprite, *sprite.turns):
-                    for track in self._fuse_all(look, planes, EVERYWHERE):
-                        self._ids.note_turned(track.thing, sprite)
+        self._tracks, self._teller = tracks_in(board, EVERYWHERE & ~hidden), Teller()
+        self._recognise(self._tracks, planes)
         ids = self._ids.assign([track.thing for track in self._tracks], self.origin)
         for track, id in zip(self._tracks, ids, strict=True):
-            _name(track, id)
+            track.name(id)
             self._ids.note_place(track.thing, self.origin)
-            if id in self.movers:
+        self.movers = self.movers.intersection([*ids, *self._ids.sprites.values()])
+        self._mark_movers()
+
+    def _mark_movers(self) -> None:
+        for track in self._tracks:
+            if track.thing.id in self.movers and not track.whole:
                 track.whole, track.alone = track.thing, True
-        self.movers = frozenset(self.movers.intersection(ids))
 
-    def _fuse_all(self, look: Look, planes: Planes, within: Cells) -> list[Track]:
-        """Make one thing of each group of whole patches that shows this look."""
-        sprites = []
-        for x, y in look.places(planes, within):
-            cells = shifted(look.cells, x, y)
-            parts = [track for track in self._tracks if track.cells & cells]
-            if len(parts) > 1 and union(part.cells for part in parts) == cells:
-                sprites.append(fused(parts))
-                self._tracks = [track for track in self._tracks if track not in parts] + sprites[
-                    -1:
-                ]
-        return sprites
-
-    def _recognise_arrivals(self, pairs: list[Pair], planes: Planes) -> None:
-        """A known sprite that appears is one thing, not its patches."""
-        arrivals = [pair.now for pair in pairs if pair.now and not pair.was]
-        if len(arrivals) < 2:
+    def _recognise(self, tracks: list[Track], planes: Planes) -> None:
+        """Where these patches make up a known sprite, facing any way, put it in their place."""
+        if len(tracks) < 2:
             return
-        within = union(track.cells for track in arrivals)
-        for look in self._ids.sprites:
-            if len(look.layers) > 1 and look.size <= within.bit_count():
-                for sprite in self._fuse_all(look, planes, within):
-                    pairs[:] = [p for p in pairs if not (p.now and p.now.cells & sprite.cells)]
-                    pairs.append(Pair(None, sprite))
+        within = union([track.cells for track in tracks if not track.thing.backdrop])
+        room = [(plane & within).bit_count() for plane in planes]
+        for sprite in sorted(self._ids.sprites, key=lambda look: -look.size):
+            layers = sprite.layers
+            if len(layers) > 1 and all(cells.bit_count() <= room[c] for c, cells in layers):
+                for look in (sprite, *sprite.turns):
+                    if _fuse(tracks, look, planes, within):
+                        self._ids.note_turned(look, sprite)
 
-    def _identify(self, pairs: list[Pair]) -> set[int]:
-        """Give every new track its id. Returns the ids that came back to their old place."""
-        returned, unnamed = set(), []
-        for pair in pairs:
-            if pair.now and pair.was and pair.was.thing.id:
-                _name(pair.now, pair.was.thing.id)
-                pair.now.alone = pair.was.alone
-            elif pair.now:
-                unnamed.append(pair.now)
-            elif pair.was and pair.was.thing.id:
-                self._ids.note_place(pair.was.thing, self.origin)
+    def _identify(self, found: Matching) -> None:
+        """Give every new track its id."""
+        for pair in found.pairs:
+            pair.now.name(pair.was.thing.id)
+            pair.now.alone = pair.was.alone
+            if pair.was.whole and not pair.now.whole:
+                pair.now.whole = pair.now.thing
+        for track in found.gone:
+            if track.thing.id:
+                self._ids.note_place(track.thing, self.origin)
+        unnamed = found.come + [pair.now for pair in found.pairs if not pair.now.thing.id]
         present = {track.thing.id for track in self._tracks} if unnamed else set()
         for track in unnamed:
-            id = self._ids.at_place(track.thing, self.origin)
-            if id and id not in present:
-                returned.add(id)
-            else:
-                id = self._ids.sprites.get(track.thing.look)
-            _name(track, id if id and id not in present else self._ids.new())
+            track.name(self._ids.recall(track.thing, self.origin, present))
             present.add(track.thing.id)
-        return returned
 
-    def _learn(self, pairs: list[Pair], planes: Planes) -> None:
-        moves = [(pair.was, pair.now) for pair in pairs if pair.moved and pair.was and pair.now]
-        for was, now in moves:
-            now.whole = now.whole or now.thing
-            now.alone = now.alone or not any(
-                other is not was
-                and around(was.cells) & other.cells
-                and around(now.cells) & after.cells
-                for other, after in moves
-            )
-            if now.thing.id not in self.movers:
-                self.movers |= {now.thing.id}
-                self._ids.note_place(was.thing, self.origin)
-            known = now.thing.look in self._ids.sprites
-            if now.whole.look == now.thing.look:
-                self._ids.note_sprite(now.thing)
-            if not known and len(now.thing.look.layers) > 1:
-                busy = union(pair.now.cells for pair in pairs if pair.now)
-                for twin in self._fuse_all(now.thing.look, planes, EVERYWHERE & ~busy):
+    def _learn(self, found: Matching, planes: Planes) -> None:
+        moves = [pair for pair in found.pairs if pair.moved]
+        for pair in moves:
+            now, thing = pair.now, pair.now.thing
+            now.whole = now.whole or thing
+            now.alone = now.alone or not any(o is not pair and _touch(pair, o) for o in moves)
+            if thing.id not in self.movers:
+                self.movers |= {thing.id}
+                if pair.was.thing.id == thing.id:
+                    self._ids.note_place(pair.was.thing, self.origin)
+            if not now.plain and thing.look not in self._ids.sprites:
+                busy = union([p.now.cells for p in found.pairs] + [t.cells for t in found.come])
+                for twin in _fuse(self._tracks, thing.look, planes, EVERYWHERE & ~busy):
                     self._ids.note_place(twin.thing, self.origin)
-
-    def _lost(self, events: list[Event]) -> list[Event]:
-        """Things that were covered, and are not there now that their cover has moved off."""
-        lost, covered = [], [e.was for e in events if e.kind is Change.COVERED and e.was]
-        for thing in self._covered:
-            over = [track for track in self._tracks if track.cells & thing.cells]
-            if any(track.whole for track in over):
-                covered.append(thing)
-            elif not any(thing.colour in track.thing.colours for track in over):
-                lost.append(Event(Change.VANISHED, None, thing, 0))
-        self._covered = covered[:MAX_COVERED]
-        return lost
+            if now.whole.look == thing.look:
+                self._ids.note_sprite(thing)
 
 
-def _name(track: Track, id: int) -> None:
-    thing = track.thing
-    track.thing = Thing(id, thing.x, thing.y, thing.look)
+def _has(tracks: list[Track], look: Look) -> bool:
+    size = look.size
+    return any(t.thing.look.size == size and t.thing.look == look for t in tracks)
 
 
-def _is_disturbed(track: Track, stirred: Cells, planes: Planes) -> bool:
-    """Whether it lost a cell, or may have gained one."""
-    if track.cells & stirred:
-        return True
-    plain = len(track.thing.look.layers) == 1
-    return plain and bool(around(track.cells) & stirred & planes[track.thing.colour])
+def _fuse(tracks: list[Track], look: Look, planes: Planes, within: Cells) -> list[Track]:
+    """In `tracks`, make one of each group of whole patches that shows the look. Returns those."""
+    sprites = []
+    for x, y in look.places(planes, within):
+        cells = shifted(look.cells, x, y)
+        parts = [track for track in tracks if track.cells & cells]
+        if len(parts) > 1 and union([part.cells for part in parts]) == cells:
+            sprites.append(fused(parts))
+            tracks[:] = [track for track in tracks if track not in parts] + sprites[-1:]
+    return sprites
 
 
 def _roughness(planes: Planes, cells: Cells) -> int:
@@ -256,19 +225,25 @@ def _grouped(pairs: list[Pair]) -> list[Pair]:
         else:
             result.append(pair)
     for shift, groups in convoys.items():
-        for group in groups:
-            if len(group) == 1:
-                result += group
-            else:
-                was = fused(pair.was for pair in group if pair.was)
-                result.append(Pair(was, fused(pair.now for pair in group if pair.now), shift))
+        result += [
+            group[0]
+            if len(group) == 1
+            else Pair(fused(pair.was for pair in group), fused(pair.now for pair in group), shift)
+            for group in groups
+        ]
     return result
 
 
 def _belong(first: Pair, second: Pair) -> bool:
-    assert first.was and second.was
     small, large = sorted((first.was, second.was), key=lambda track: track.thing.size)
-    if not small.alone and not small.cells & ~large.thing.box.cells:
+    if small.alone:
+        return False
+    if small.cells & large.thing.box.cells == small.cells:
         return True
-    separate = small.alone or large.alone or small.thing.look == large.thing.look
-    return not separate and bool(beside(small.cells) & large.cells)
+    return not large.alone and small.thing.look != large.thing.look and _touch(first, second)
+
+
+def _touch(first: Pair, second: Pair) -> bool:
+    """Both before and after."""
+    before = around(first.was.cells) & second.was.cells
+    return bool(before and around(first.now.cells) & second.now.cells)

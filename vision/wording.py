@@ -3,12 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 from vision.cells import Cells, box_of
+from vision.palette import COLOUR_NAMES
 from vision.things import Thing
 
 type Names = Mapping[int, str]
 """The names that the player gave, by thing id."""
 
 MAX_NAME = 24
+MAX_COLOURS = 3
 
 
 def label(id: int, names: Names) -> str:
@@ -21,9 +23,9 @@ def labels(things: Sequence[Thing], names: Names) -> str:
 
 
 def colours(values: Iterable[int]) -> str:
-    """Such as `c9`, or `c9+12` for several."""
-    listed = [str(value) for value in dict.fromkeys(values)]
-    return "c" + "+".join(listed) if listed else ""
+    """Such as `blue`, or `blue+orange` for several."""
+    listed = [COLOUR_NAMES[value] for value in dict.fromkeys(values)]
+    return "+".join(listed[:MAX_COLOURS]) + ("+more" if listed[MAX_COLOURS:] else "")
 
 
 def portrait(thing: Thing) -> str:

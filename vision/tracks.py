@@ -1,0 +1,116 @@
+"""The working values of tracking: a thing being followed, and its pairing across two boards."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena.types import Board
+from vision.cells import Cells, Planes, Vector, beside, patches
+from vision.things import Thing, Turn, patch_of, thing_of
+
+# A speck of fewer cells matches by chance, so it needs an escort or a lack of rivals to move.
+MIN_SIZE = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Difference:
+    """Two boards, lined up. `fresh` cells have just come into view, and so have no past."""
+
+    frames: NDArray[np.uint8]
+    old: Planes
+    new: Planes
+    changed: Cells
+    fresh: Cells = 0
+    clicked: Cells = 0
+    """Where the last two clicks fell."""
+
+    @property
+    def board(self) -> Board:
+        board: Board = self.frames[-1]
+        return board
+
+
+@dataclass(slots=True, eq=False)
+class Track:
+    """A thing being followed. Once it has moved, `whole` is its form with covered cells put back.
+
+    `alone` says that it has moved by itself, so it is no part of whatever it pushes later.
+    """
+
+    thing: Thing
+    cells: Cells
+    whole: Thing | None = None
+    alone: bool = False
+
+    @property
+    def form(self) -> Thing:
+        return self.whole or self.thing
+
+    @property
+    def plain(self) -> bool:
+        """Whether it has one colour."""
+        return len(self.thing.look.layers) == 1
+
+    @property
+    def is_sprite(self) -> bool:
+        return self.whole is not None or not self.plain
+
+    def name(self, id: int) -> None:
+        self.thing = Thing(id, self.thing.x, self.thing.y, self.thing.look)
+
+
+@dataclass(slots=True, eq=False)
+class Pair:
+    """One thing before and after. Its cells are those of both."""
+
+    was: Track
+    now: Track
+    shift: Vector = (0, 0)
+    turn: Turn = Turn.NONE
+
+    @classmethod
+    def of(cls, was: Track, now: Track, turn: Turn = Turn.NONE) -> "Pair":
+        return cls(was, now, (now.thing.x - was.form.x, now.thing.y - was.form.y), turn)
+
+    @property
+    def moved(self) -> bool:
+        return self.shift != (0, 0) or bool(self.turn)
+
+    @property
+    def distance(self) -> int:
+        return abs(self.shift[0]) + abs(self.shift[1])
+
+    @property
+    def cells(self) -> Cells:
+        return self.was.cells | self.now.cells
+
+
+@dataclass(slots=True)
+class Matching:
+    """The things that went on, those that were not found again, and those that are new."""
+
+    pairs: list[Pair]
+    gone: list[Track]
+    come: list[Track]
+
+
+def track_of(thing: Thing) -> Track:
+    return Track(thing, thing.cells)
+
+
+def tracks_in(board: Board, within: Cells) -> list[Track]:
+    """A track for each patch. They have no ids yet."""
+    return [Track(patch_of(colour, cells), cells) for colour, cells in patches(board, within)]
+
+
+def fused(tracks: Iterable[Track]) -> Track:
+    """One track of several. It goes by the id of the best known, or else of the largest."""
+    ranked = sorted(tracks, key=lambda track: (not track.alone, -track.thing.size))
+    thing = thing_of(ranked[0].thing.id, (layer for t in ranked for layer in t.thing.layers))
+    return Track(thing, thing.cells, alone=ranked[0].alone)
+
+
+def encloses(outer: Cells, inner: Cells) -> bool:
+    return not beside(inner) & ~(inner | outer)
