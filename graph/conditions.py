@@ -1,9 +1,13 @@
 """What an edge's `when` may name."""
 
-from collections.abc import Callable
+from __future__ import annotations
 
-from graph.state import State
-from tools.context import Context
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from graph.state import State
+    from tools.context import Context
 
 
 def acted(state: State, context: Context) -> bool:
