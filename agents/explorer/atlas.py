@@ -1,27 +1,24 @@
 """The boards of one level, seen or imagined, and the actions that lead between them."""
 
-from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from agents.explorer.motion import Bodies
+from agents.explorer.novelty import Layout, Novelty
 from agents.explorer.scene import Scene, scene_of
 from arena.types import Action, Board
 from vision.cells import Cells
+from vision.percept import Percept
 from vision.things import Layers, Thing
 
 if TYPE_CHECKING:
     from agents.explorer.mechanics import Option
 
-# Imagined boards are forgotten beyond this many, which bounds memory.
 RARE = 400
+# Imagined boards are forgotten beyond this many, which bounds memory.
 MAX_IMAGINED = 6_000
-
-
-@dataclass(slots=True)
-class Count:
-    visits: int = 0
+SPLIT = True
 
 
 @dataclass(eq=False, slots=True)
@@ -30,8 +27,6 @@ class Edge:
 
     to: "Node | None"
     tries: int = 0
-    misses: int = 0
-    """How often it led elsewhere than the time before: a sign of hidden state."""
     refill: int = 0
     """The actions left afterwards, if it topped the timer up."""
 
@@ -41,12 +36,14 @@ class Node:
     """`board` is None while it has only been imagined."""
 
     scene: Scene
-    under: Layers
+    layouts: list[Layout]
+    under: Layers = ()
     """What the bodies on it hide."""
-    layouts: list[Count]
+    bodies: Bodies = field(default_factory=list)
     things: tuple[Thing, ...] = ()
     board: Board | None = None
-    bodies: Bodies = field(default_factory=list)
+    twins: "dict[Scene, Node] | None" = None
+    """Where one board stands for several states: a node for each board that leads to it."""
     edges: dict[Action, Edge] = field(default_factory=dict)
     options: list["Option"] = field(default_factory=list)
     ways: list[tuple[Action, "Node", int]] = field(default_factory=list)
@@ -57,97 +54,98 @@ class Node:
     """The value of its best option for each goal, when last worked out. Values mostly fall."""
     gaps: dict[Hashable, float] = field(default_factory=dict)
 
-    @property
-    def novelty(self) -> float:
-        """High where some colours are laid out in a way that has seldom been visited."""
-        return sum([(1 + count.visits) ** -0.5 for count in self.layouts])
-
     def link(self) -> None:
         self.ways = [
             (action, edge.to, edge.refill)
             for action, edge in self.edges.items()
-            if edge.to and edge.to is not self and 2 * edge.misses <= edge.tries + 1
+            if edge.to and edge.to is not self
         ]
         self.ways += [
-            (option.action, option.after, 0)
+            (option.action, option.after, option.tallies[-1].refill)
             for option in self.options
-            if option.after and option.trusted and option.action not in self.edges
+            if option.after and option.trusted
         ]
 
 
 class Atlas:
-    def __init__(self, board: Board, things: tuple[Thing, ...], hidden: Cells) -> None:
-        self.hidden = hidden
+    def __init__(self, percept: Percept) -> None:
+        self.hidden = percept.bar_cells
+        opening = scene_of(percept.board, self.hidden)
+        self.novelty = Novelty(opening)
+        self.seen: list[Node] = []
         self._nodes: dict[Scene, Node] = {}
-        self._layouts: dict[tuple[int, Cells], Count] = defaultdict(Count)
-        self._imagined = 0
-        self._opening = scene_of(board, hidden)
-        self._ever = list(self._opening)
-        sizes = enumerate(cells.bit_count() for cells in self._opening)
+        sizes = enumerate(cells.bit_count() for cells in opening)
         self._rare = [(colour, size) for colour, size in sizes if size < RARE]
-        self.start = self.visit(self._opening, board, things, ())
+        self.start = self.visit(opening, percept)
 
-    def find(self, scene: Scene) -> Node | None:
-        """The node of a board that has really been seen."""
+    def has_seen(self, scene: Scene) -> bool:
         node = self._nodes.get(scene)
-        return node if node and node.board is not None else None
+        return node is not None and node.board is not None
 
-    def imagine(self, scene: Scene, under: Layers, things: tuple[Thing, ...]) -> Node:
+    def node(self, scene: Scene, source: Node | None = None) -> Node:
+        """The node that `scene` stands for when it follows `source`."""
         node = self._nodes.get(scene)
         if node is None:
-            node = self._nodes[scene] = Node(scene, under, self._layouts_of(scene), things)
-            self._imagined += 1
+            node = self._nodes[scene] = Node(scene, self.novelty.layouts(scene))
+        elif node.twins is not None and source:
+            if source.scene == scene:
+                return source
+            if source.scene not in node.twins:
+                node.twins[source.scene] = Node(scene, node.layouts)
+            return node.twins[source.scene]
         return node
 
-    def visit(self, scene: Scene, board: Board, things: tuple[Thing, ...], under: Layers) -> Node:
-        node = self.imagine(scene, under, things)
+    def visit(
+        self, scene: Scene, percept: Percept, source: Node | None = None, under: Layers = ()
+    ) -> Node:
+        node = self.node(scene, source)
         if node.board is None:
-            node.board, node.things, node.under, node.version = board, things, under, -1
-            node.bounds.clear()
-            self._imagined -= 1
-            self._ever = [ever | cells for ever, cells in zip(self._ever, scene, strict=True)]
-        for count in node.layouts:
-            count.visits += 1
-        if self._imagined > MAX_IMAGINED:
+            node.board, node.things, node.under = percept.board, percept.things, under
+            node.version = -1
+            self.seen.append(node)
+        self.novelty.visit(node.layouts)
+        if len(self._nodes) > len(self.seen) + MAX_IMAGINED:
             self._forget_imagined()
         return node
 
-    def seen(self) -> list[Node]:
-        return [node for node in self._nodes.values() if node.board is not None]
+    def split(self, node: Node) -> None:
+        """An action did two things on this board, so from now on the way here counts too."""
+        if self._nodes[node.scene].twins is not None or not SPLIT:
+            return
+        node.twins = {}
+        for source in list(self.seen):
+            for edge in source.edges.values():
+                if edge.to is node and source is not node:
+                    edge.to = self.node(node.scene, source)
+                    edge.to.bodies, edge.to.under = node.bodies, node.under
+                    source.link()
 
     def mode(self, scene: Scene) -> frozenset[int]:
         """The rare colours of which there is more than at the start, as when something is lit."""
         return frozenset([c for c, size in self._rare if scene[c].bit_count() > size])
 
-    def breaks_ground(self, scene: Scene) -> bool:
-        """Whether some cell has a colour that it never had before."""
-        return any(cells & ever != cells for ever, cells in zip(self._ever, scene, strict=True))
-
-    def hide(self, hidden: Cells) -> None:
-        """Perception has changed its mind about the status bars, so some boards are one now."""
+    def hide(self, hidden: Cells) -> dict[Node, Node]:
+        """A status bar was found, so some boards are one now. Says which node each became."""
         self._forget_imagined()
-        old, self._nodes, self.hidden = list(self._nodes.values()), {}, hidden
-        merged = {}
-        for node in old:
-            assert node.board is not None
-            node.scene = scene_of(node.board, hidden)
+        self.hidden, self._nodes, merged = hidden, {}, {}
+        for node in self.seen:
+            node.scene, node.twins = tuple(cells & ~hidden for cells in node.scene), None
             merged[node] = self._nodes.setdefault(node.scene, node)
             merged[node].edges |= node.edges
-        self.start = merged[self.start]
-        self._opening = self.start.scene
-        for node in self._nodes.values():
-            node.layouts = self._layouts_of(node.scene)
+        self.start, self.seen = merged[self.start], list(self._nodes.values())
+        self.novelty = Novelty(self.start.scene)
+        for node in self.seen:
+            node.layouts = self.novelty.layouts(node.scene)
+            self.novelty.visit(node.layouts)
+            node.edges = {a: e for a, e in node.edges.items() if not e.to or e.to in merged}
             for edge in node.edges.values():
                 edge.to = edge.to and merged[edge.to]
             node.link()
-
-    def _layouts_of(self, scene: Scene) -> list[Count]:
-        return [self._layouts[layer] for layer in enumerate(scene) if layer[1]]
+        return merged
 
     def _forget_imagined(self) -> None:
         self._nodes = {scene: n for scene, n in self._nodes.items() if n.board is not None}
-        self._layouts = defaultdict(Count, {k: c for k, c in self._layouts.items() if c.visits})
-        self._imagined = 0
-        for node in self._nodes.values():
+        self.novelty.forget_unvisited()
+        for node in self.seen:
             node.options, node.version = [], -1
             node.link()

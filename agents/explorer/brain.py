@@ -7,7 +7,8 @@ from random import Random
 
 from agents.explorer.atlas import Atlas, Edge, Node
 from agents.explorer.goals import Goals
-from agents.explorer.mechanics import Mechanics, Option, action_of
+from agents.explorer.mechanics import Mechanics, Result, action_of
+from agents.explorer.option import Option
 from agents.explorer.motion import arrived, bodies_moved, hidden_by
 from agents.explorer.scene import Scene, scene_of, shows
 from agents.explorer.search import Search, Trail, trails
@@ -53,13 +54,12 @@ class Explorer:
             self._begin_level(percept)
             return
         if percept.bar_cells & ~self.atlas.hidden:
-            self.atlas.hide(percept.bar_cells | self.atlas.hidden)
+            self.node = self.atlas.hide(percept.bar_cells | self.atlas.hidden)[self.node]
             self._past.clear()
             self._plan.clear()
-            self.node = self.atlas.find(scene_of(self.node.board, self.atlas.hidden))
         scene = scene_of(percept.board, self.atlas.hidden)
         if action == RESET or action is None or not percept.step.known or not last.step.known:
-            self.node = self.atlas.visit(scene, percept.board, percept.things, ())
+            self.node = self.atlas.visit(scene, percept)
             self._past.clear()
             if action == RESET:
                 self.atlas.start, self._spent = self.node, 0
@@ -69,7 +69,7 @@ class Explorer:
         self._learn_step(last, percept, action, scene)
 
     def _begin_level(self, percept: Percept) -> None:
-        self.atlas = Atlas(percept.board, percept.things, percept.bar_cells)
+        self.atlas = Atlas(percept)
         self.node = self.atlas.start
         self._past: list[Node] = []
         self._spent = 0
@@ -99,7 +99,7 @@ class Explorer:
             scenes.append(option.after.scene)
         if percept.solved is not None:
             scenes.append(scene_of(percept.solved, last.bar_cells))
-        self.goals.won(scenes, self.atlas.seen()[-200:], percept.step.index)
+        self.goals.won(scenes, self.atlas.seen[-200:], percept.step.index)
 
     def _learn_step(self, last: Percept, percept: Percept, action: Action, scene: Scene) -> None:
         node, atlas = self.node, self.atlas
@@ -108,41 +108,44 @@ class Explorer:
         if percept.died and (left <= 1 or _steps_left(percept) <= 0 or self._spent == self._life) or (left <= 0 and refilled):
             self._life = self._spent
             if not percept.died:
-                self.node = atlas.visit(scene, percept.board, percept.things, ())
+                self.node = atlas.visit(scene, percept)
                 self._past.clear()
             self._plan.clear()
             return
         if action.id == UNDO and self._undoes is not False and not percept.died:
-            self.node = atlas.visit(scene, percept.board, percept.things, ())
-            if self._past and self._undoes is None:
-                self._undoes = self.node is self._past[-1]
-            if self._past and self._past.pop() is not self.node:
+            back = self._past.pop() if self._past else None
+            if back and self._undoes is None:
+                self._undoes = back.scene == scene
+            if back and back.scene == scene:
+                self.node = back
+            else:
+                self.node = atlas.visit(scene, percept)
                 self._past.clear()
             self._follow(action, held=False)
             return
         edge = node.edges.get(action)
         moved = [] if percept.scroll else bodies_moved(percept.events)
         news = 0.0
-        if atlas.find(scene) is None and not percept.died:
-            news = 1.0 if atlas.breaks_ground(scene) else OLD_GROUND
+        if not atlas.has_seen(scene) and not percept.died:
+            news = 1.0 if atlas.novelty.breaks_ground(scene) else OLD_GROUND
         elif scene == node.scene and len(frames := percept.step.observation.frames) > 2:
             flicker = hash((frames[len(frames) // 2] != frames[-1]).tobytes())
             news = OLD_GROUND * (flicker not in self._flickers)
             self._flickers.add(flicker)
         held = False
+        refill = _steps_left(percept) if refilled else 0
         if edge is None:
             option = self._option(last, action)
-            self.mechanics.learn(
-                option, node.scene, scene, moved, news, percept.step.index, killed=percept.died
-            )
-            held = scene != node.scene and option.held(scene)
+            result = Result(percept.step.index, node.scene, scene, moved, news, percept.died, refill)
+            self.mechanics.learn(option, result, node.under)
+            held = scene != node.scene and option.moved_as_forecast(scene)
             node.options = [o for o in node.options if o.action != action]
             if option.thing and not node.options or option.thing and scene == node.scene:
                 node.version = -1
         to = None
         if not percept.died:
             to = atlas.visit(
-                scene, percept.board, percept.things, hidden_by(moved, node.scene, node.under)
+                scene, percept, node, hidden_by(moved, node.scene, node.under)
             )
             if to is not node:
                 self._past.append(node)
@@ -151,12 +154,12 @@ class Explorer:
                 if edge is None:
                     gone = [e.was for e in percept.events if e.kind is Change.VANISHED and e.was]
                     self.goals.notice(moved, [] if percept.scroll else gone, scene)
-                self.goals.progress(to, news)
+                self.goals.progress(to)
         edge = node.edges.setdefault(action, Edge(to))
         edge.tries += 1
-        edge.misses += edge.to is not to
-        edge.to = to
-        edge.refill = _steps_left(percept) if any(bar.change > 0 for bar in percept.bars) else 0
+        if to and edge.to and edge.to.scene != scene:
+            atlas.split(node)
+        edge.to, edge.refill = to, refill
         node.link()
         self._follow(action, held=held)
 

@@ -13,6 +13,10 @@ from arena.types import SIZE
 from vision.cells import Cells, around, box_of, cells_of, islands, mask_of, union
 from vision.things import Thing
 
+PULL = 12.0
+POWER = 0.5
+WEARY = 0.4
+BUCKETS = 40
 RARE = 200
 MAX_CLUSTERS = 12
 PATIENCE = 8
@@ -55,12 +59,18 @@ class Goal:
     best: float = 1.0
     spent: int = 0
     size: int = 1
+    tries: dict[int, int] = field(default_factory=lambda: defaultdict(int))
 
     def measure(self, scene: Scene) -> float:
         """1 on the opening board, and 0 when the goal is reached."""
         if not self.pulls:
             return scene[self.colours[0]].bit_count() / self.size
         return sum(pull.gap(scene) for pull in self.pulls) / len(self.pulls)
+
+    def promise(self, node: Node) -> float:
+        """High near the goal, less so where many actions have been spent in vain."""
+        gap = self.gap(node)
+        return -PULL * gap**POWER - WEARY * self.tries.get(round(BUCKETS * gap), 0) ** 0.5
 
     def gap(self, node: Node) -> float:
         gap = node.gaps.get(self)
@@ -128,10 +138,12 @@ class Goals:
             if gap < REACHED and sum(goal.gap(node) < gap for node in seen) <= len(seen) / 20:
                 self.proven[goal.relation] = self.proven[goal.relation, goal.colours] = 1 - gap
 
-    def progress(self, node: Node, news: float) -> None:
+    def progress(self, node: Node) -> None:
         """Keep to a goal while it gets nearer. Share the other actions out by weight."""
         goal = self.current
         self._stalled += 1
+        if goal:
+            goal.tries[round(BUCKETS * goal.gap(node))] += 1
         if goal and (gap := goal.gap(node)) < self._nearest:
             self._nearest, self._stalled = gap, 0
             if gap < goal.best:

@@ -1,87 +1,45 @@
-"""What each action may do on a board, and how much trying it would teach."""
+"""Puts the hypotheses together: what each action may do on a board, and what it then did."""
 
-import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from random import Random
 
-from agents.explorer.atlas import Atlas, Node
-from agents.explorer.motion import TRUSTED, Motion, Stride, after_strides, arrived
-from agents.explorer.repaints import Repaint, Repaints
+from agents.explorer.atlas import RARE, Atlas, Node
+from agents.explorer.motion import EDGE, TRUSTED, Moved, Motion, Stride
+from agents.explorer.option import Option, Tally
+from agents.explorer.repaints import Repaints
 from agents.explorer.scene import Point, Scene, difference, painted, shows
 from arena.types import CLICK, SIZE, Action
-from vision.things import Thing
+from vision.cells import union
+from vision.things import Layers, Thing
 
-VISIT = 0.25
-UNFAMILIAR = 2.0
 BELIEF = 0.4
-HOPE = 0.1
 MAX_TWINS = 24
 FLOOR_CLICKS = 2
 KEY_PRIOR = 0.7
 CLICK_PRIOR = 0.4
 SPECK_PRIOR = 0.15
+FORECAST_PRIOR = 0.1
+WALL_PRIOR = 0.01
+DOOR = 100
+TOUCH = True
 
 action_of = cache(Action)
 
 
-@dataclass(slots=True)
-class Tally:
-    """What came of an action in one sort of situation."""
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What a step did."""
 
-    tries: int = 0
-    news: float = 0.0
-    """How much it showed that no hypothesis foresaw."""
-    noops: int = 0
-    deaths: int = 0
-    foreseen: int = 0
-    """How often the forecast held, at least for the bodies."""
-    step: int = 0
-
-
-@dataclass(eq=False, slots=True)
-class Option:
-    """An action on one board. `tallies` run from the broadest situation to the narrowest."""
-
-    action: Action
-    thing: Thing | None
-    control: Hashable
-    prior: float
-    tallies: list[Tally]
-    strides: list[Stride]
-    repaint: Repaint | None = None
-    after: Node | None = None
-    """The board that it leads to, if it does what the hypotheses say or hope."""
-    trusted: bool = False
-
-    def held(self, after: Scene) -> bool:
-        """Whether the bodies went where they were meant to."""
-        going = [stride for stride in self.strides if stride.passes is not False]
-        return bool(going) and all(arrived(stride, after) for stride in going)
-
-    def belief(self) -> float:
-        """The chance that it leads to `after`."""
-        last = self.tallies[-1]
-        return (last.foreseen + 1) / (last.tries + 1)
-
-    def chance_of_news(self) -> float:
-        chance = self.prior
-        for tally in self.tallies:
-            if tally.tries:
-                chance = (tally.news + chance) / (tally.tries + 1)
-            else:
-                chance += HOPE * (self.prior - chance)
-        return chance
-
-    def worth(self) -> float:
-        """On a log scale."""
-        last = self.tallies[-1]
-        worth = self.chance_of_news() * (1 + UNFAMILIAR / (1 + last.tries))
-        if self.trusted and self.after and self.after.board is None:
-            worth += VISIT * self.belief()
-        return math.log(worth + 1e-9)
+    step: int
+    before: Scene
+    after: Scene
+    moved: Moved
+    news: float
+    killed: bool
+    refill: int
 
 
 class Mechanics:
@@ -123,63 +81,55 @@ class Mechanics:
         node.link()
 
     def option(
-        self,
-        node: Node,
-        action: Action,
-        thing: Thing | None,
-        atlas: Atlas,
-        mode: Hashable,
+        self, node: Node, action: Action, thing: Thing | None, atlas: Atlas, mode: Hashable
     ) -> Option:
         situations: list[Hashable]
         if thing is None:
-            control: Hashable = action.id
-            prior, situations = KEY_PRIOR, [control, (control, mode)]
+            option = Option(action, None, action.id, KEY_PRIOR)
+            situations = [action.id, (action.id, mode)]
         else:
-            control = self._spot(thing)
-            prior = _salience(thing)
-            situations = [("colour", thing.colour), ("kind", thing.kind)]
-            situations += [(thing.kind, mode), (control, mode)]
-        strides = []
-        if control in self.motion.shifts:
-            strides = self.motion.strides(control, node.scene, node.bodies)
-        option = Option(action, thing, control, prior, [], strides)
-        if strides:
-            met = tuple([stride.situation for stride in strides])
-            situations = [met] if thing is None else [(control, met)]
-            option.prior = self._forecast_motion(option, node, atlas)
-        elif self._forecast_repaint(option, node, atlas):
-            situations.append(("repaint", thing.kind if thing else control))
-            option.prior = 0.1
+            option = Option(action, thing, self._spot(thing), _salience(thing))
+            kind = thing.kind
+            situations = [("colour", thing.colour), ("kind", kind), (kind, mode)]
+            situations.append((option.control, mode))
+        if self._forecast_repaint(option, node, atlas):
+            situations = [("repaint", thing.kind if thing else action.id)]
+            situations.append(("repaint", option.control, mode))
+        elif option.control in self.motion.shifts:
+            option.strides = self.motion.strides(option.control, node.scene, node.bodies)
+            if option.strides:
+                met = _met(option.strides)
+                situations = [met] if thing is None else [(option.control, met)]
+                self._forecast_motion(option, node, atlas)
         option.tallies = [self.tallies[situation] for situation in situations]
-        last = option.tallies[-1]
-        if option.belief() < BELIEF:
-            option.trusted = False
+        option.trusted = option.trusted and option.belief() >= BELIEF
         return option
 
-    def _forecast_motion(self, option: Option, node: Node, atlas: Atlas) -> float:
-        """Fill in the forecast, and return the prior chance that it is wrong."""
+    def _forecast_motion(self, option: Option, node: Node, atlas: Atlas) -> None:
         going = [stride for stride in option.strides if stride.passes is not False]
-        if not going:
+        if going:
+            option.trusted = all(
+                stride.passes
+                and stride.shift.weight > TRUSTED
+                and (stride.shift.held > 1 or not option.thing)
+                for stride in going
+            )
+            option.prior = FORECAST_PRIOR if option.trusted else 1.0
+        elif _meets_rarity(option.strides[:1], node.scene):
             # A rare colour that stops a body may be a door, which opens some day.
-            ahead = option.strides[0].ahead
-            rare = all(c < len(node.scene) and node.scene[c].bit_count() < 400 for c in ahead)
-            door = any(c < len(node.scene) and node.scene[c].bit_count() < 100 for c in ahead)
-            if door and option.strides[0].end is not option.strides[0].body:
-                scene, under = after_strides(node.scene, node.under, option.strides[:1])
-                option.after = atlas.imagine(scene, under, node.things)
-            return 0.1 if rare or door else 0.01
-        scene, under = after_strides(node.scene, node.under, going)
-        option.after = atlas.imagine(scene, under, node.things)
-        if option.after.board is None:
+            going, option.prior = option.strides[:1], FORECAST_PRIOR
+        else:
+            option.prior = WALL_PRIOR
+            return
+        scene, under = self.motion.after(node.scene, node.under, going)
+        if found := self.repaints.match(("touch", _met(option.strides)), (0, 0), scene):
+            option.repaint, layers = found
+            scene = painted(scene, layers)
+        option.after = after = atlas.node(scene, node)
+        if after.board is None:
             ends = {id(stride.body): stride.end for stride in going}
-            option.after.bodies = [(build, ends.get(id(b), b)) for build, b in node.bodies]
-        option.trusted = all(
-            stride.passes
-            and stride.shift.weight > TRUSTED
-            and (stride.shift.held > 1 or not option.thing)
-            for stride in going
-        )
-        return 0.1 if option.trusted else 1.0
+            after.bodies = [(build, ends.get(id(body), body)) for build, body in node.bodies]
+            after.under = under
 
     def _forecast_repaint(self, option: Option, node: Node, atlas: Atlas) -> bool:
         thing = option.thing
@@ -189,55 +139,62 @@ class Mechanics:
         if found is None:
             return False
         option.repaint, layers = found
-        option.after = atlas.imagine(painted(node.scene, layers), node.under, node.things)
-        if option.after.board is None:
-            option.after.bodies = node.bodies
-        option.trusted = True
+        option.after = after = atlas.node(painted(node.scene, layers), node)
+        if after.board is None:
+            after.under = node.under
+            after.bodies = self.motion.bodies(after.scene, ()) if node.bodies else []
+        option.trusted, option.prior = True, FORECAST_PRIOR
         return True
 
-    def learn(
-        self,
-        option: Option,
-        before: Scene,
-        after: Scene,
-        moved: list[tuple[Thing, Thing]],
-        news: float,
-        step: int,
-        *,
-        killed: bool,
-    ) -> None:
-        noop = before == after
-        foreseen = option.after is not None and option.after.scene == after
-        if foreseen and option.trusted:
-            news = 0.0
+    def learn(self, option: Option, result: Result, under: Layers) -> None:
+        noop = result.before == result.after
+        foreseen = option.after is not None and option.after.scene == result.after
+        held = foreseen or (not noop and option.moved_as_forecast(result.after))
         for tally in option.tallies:
             tally.tries += 1
-            tally.news += news
-            tally.noops += noop and not killed
-            tally.deaths += killed
-            tally.foreseen += foreseen or option.held(after) and not noop
-            tally.step = step
-        if killed:
+            tally.news += 0 if foreseen and option.trusted else result.news
+            tally.noops += noop and not result.killed
+            tally.deaths += result.killed
+            tally.held += held and not result.killed
+            tally.refill, tally.step = result.refill, result.step
+        thing = option.thing
+        if result.killed:
             self.motion.version += 1
             return
-        thing = option.thing
-        if noop and option.control not in self.live:
+        if thing and thing.backdrop:
+            return
+        if noop and thing and option.control not in self.live:
             self._inert.add(option.control)
-        if thing and not noop and not thing.backdrop:
+        if thing and not noop:
             self.live.setdefault(option.control, thing)
-        if "rules" in self._without or (thing and thing.backdrop):
+        if "rules" in self._without:
             return
         if option.repaint:
             option.repaint.held += foreseen
-            option.repaint.missed += not foreseen and (not noop or option.control in self.live)
+            option.repaint.missed += not foreseen and option.control not in self._inert
             self.repaints.version += not foreseen
-        self.motion.learn(option.control, option.strides, moved, before, after, step)
-        if not (noop or foreseen or moved or option.strides):
+        self.motion.learn(
+            option.control, option.strides, result.moved, result.before, result.after, result.step
+        )
+        self.motion.uncover(result.moved, under, result.after)
+        if not noop and not foreseen:
+            self._learn_repaint(option, result, held)
+
+    def _learn_repaint(self, option: Option, result: Result, held: bool) -> None:
+        """Remember the change that no shift accounts for."""
+        before, after, thing = result.before, result.after, option.thing
+        if thing is None and option.strides:
+            if TOUCH and held and option.after and not option.repaint and _meets_rarity(option.strides, before):
+                bodies = union(s.body.cells | s.end.cells for s in option.strides)
+                if cells := difference(option.after.scene, after) & ~bodies:
+                    touch = ("touch", _met(option.strides))
+                    self.repaints.learn(touch, (0, 0), before, after, cells, result.step)
+        elif thing or not result.moved:
             cells = difference(before, after)
-            self.repaints.learn(option.control, _anchor(thing), before, after, cells, step)
+            self.repaints.learn(option.control, _anchor(thing), before, after, cells, result.step)
             if thing and cells & thing.cells:
                 kind = ("kind", thing.kind)
-                self.repaints.learn(kind, _anchor(thing), before, after, cells, step)
+                self.repaints.learn(kind, _anchor(thing), before, after, cells, result.step)
 
     def _spot(self, thing: Thing) -> Hashable:
         if thing.backdrop:
@@ -264,14 +221,22 @@ class Mechanics:
                 continue
             tally = self.tallies.get(("kind", kind))
             most = MAX_TWINS if tally and tally.noops < tally.tries else 1
-            self._random.shuffle(twins)
-            for thing in twins:
+            first = self._random.randrange(len(twins))
+            for thing in twins[first:] + twins[:first]:
                 action = action_of(CLICK, *thing.point)
                 if action not in node.edges:
                     yield action, thing
                     most -= 1
                     if not most:
                         break
+
+
+def _met(strides: list[Stride]) -> Hashable:
+    return tuple([stride.situation for stride in strides])
+
+
+def _meets_rarity(strides: list[Stride], scene: Scene) -> bool:
+    return any(c != EDGE and scene[c].bit_count() < DOOR for s in strides for c in s.ahead)
 
 
 def _anchor(thing: Thing | None) -> Point:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from agents.explorer.scene import Point, Scene, fits, layers_in, painted, placed, places_of, shows
 from arena.types import SIZE
-from vision.cells import Cells, around, shifted
+from vision.cells import Cells, around, shifted, union
 from vision.events import Change, Event
 from vision.things import Layers, Look, Thing, thing_of
 
 type Build = tuple[int, int]
 """A body's main colour and rough size, which last while it turns or is partly covered."""
+type Moved = list[tuple[Thing, Thing]]
 type Bodies = list[tuple[Build, Thing]]
 
 # What the API says ACTION1 to ACTION4 stand for. It is only a first guess.
@@ -87,6 +88,7 @@ class Motion:
         """Rises whenever a forecast may have changed."""
         self._looks: dict[Look, Build] = {}
         self._builds: list[Build] = []
+        self._eaten: set[int] = set()
         self._open: set[tuple[int, int]] = set()
         self._walls: set[tuple[int, int]] = set()
 
@@ -244,21 +246,30 @@ class Motion:
                 self._walls.add((mover, suspects[0]))
         self.version += verdict != self._passes(mover, ahead)
 
+    def after(self, scene: Scene, under: Layers, strides: list[Stride]) -> tuple[Scene, Layers]:
+        """The board once the bodies have moved, and what they then hide. `under` is hidden now."""
+        lifted: list[tuple[int, Cells]] = []
+        left = covered = 0
+        for stride in strides:
+            cells = stride.body.look.cells << SIZE * stride.body.y + stride.body.x
+            lifted.append((stride.shift.floor, cells))
+            left |= cells
+            covered |= stride.end.look.cells << SIZE * stride.end.y + stride.end.x
+        lifted += [(colour, part) for colour, cells in under if colour not in self._eaten and (part := cells & left)]
+        ground = painted(scene, lifted)
+        ends = [layer for s in strides for layer in placed(s.end.look, s.end.x, s.end.y)]
+        kept = [(colour, part) for colour, cells in under if (part := cells & ~left)]
+        return painted(ground, ends), (*kept, *layers_in(ground, covered))
 
-def after_strides(scene: Scene, under: Layers, strides: list[Stride]) -> tuple[Scene, Layers]:
-    """The board once the bodies have moved, and what they then hide. `under` is hidden now."""
-    lifted: list[tuple[int, Cells]] = []
-    left = covered = 0
-    for stride in strides:
-        cells = stride.body.look.cells << SIZE * stride.body.y + stride.body.x
-        lifted.append((stride.shift.floor, cells))
-        left |= cells
-        covered |= stride.end.look.cells << SIZE * stride.end.y + stride.end.x
-    lifted += [(colour, part) for colour, cells in under if (part := cells & left)]
-    ground = painted(scene, lifted)
-    ends = [layer for s in strides for layer in placed(s.end.look, s.end.x, s.end.y)]
-    kept = [(colour, part) for colour, cells in under if (part := cells & ~left)]
-    return painted(ground, ends), (*kept, *layers_in(ground, covered))
+    def uncover(self, moved: Moved, under: Layers, after: Scene) -> None:
+        """Note which colours are gone once a body has passed over them."""
+        left = union(was.cells & ~now.cells for was, now in moved)
+        for colour, cells in under:
+            if part := cells & left:
+                if part & after[colour]:
+                    self._eaten.discard(colour)
+                else:
+                    self._eaten.add(colour)
 
 
 def arrived(stride: Stride, after: Scene) -> bool:

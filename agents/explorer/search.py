@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 from agents.explorer.atlas import Atlas, Node
 from agents.explorer.goals import Goal
-from agents.explorer.mechanics import Mechanics, Option
+from agents.explorer.mechanics import Mechanics
+from agents.explorer.option import Option
 from arena.types import Action
 
 TRAVEL = 1.0
-POWER = 0.5
-GOAL = 12.0
 NOVELTY = 1.0
 SURVEYS = 2.0
 SURVEY_BANK = 500
@@ -90,9 +89,9 @@ class Search:
         for count, trail in enumerate(trails(starts, allowed)):
             node = trail.node
             cost = TRAVEL * math.log(1 + trail.length)
-            if found and most > -6 - (GOAL if goal else 0) and count > reach:
+            if found and most > -8 - (14 if goal else 0) and count > reach:
                 break
-            if not goal and most > 1.0 + NOVELTY * 1.5 - cost:
+            if not goal and most > 1.0 + NOVELTY * 0.5 - cost:
                 break
             self._reach -= 1
             if node.version != version and (
@@ -103,7 +102,7 @@ class Search:
                 self._surveys -= 1
             if node.bounds.get(goal, math.inf) - cost <= most:
                 continue
-            value, option = _best_option(node, goal, allowed)
+            value, option = _best_option(node, goal, allowed, atlas)
             node.bounds[goal] = value
             if option and value - cost > most:
                 found, most = (trail, option), value - cost
@@ -114,21 +113,21 @@ class Search:
 
 
 def _best_option(
-    node: Node, goal: Goal | None, allowed: Callable[[Action], bool] | None
+    node: Node, goal: Goal | None, allowed: Callable[[Action], bool] | None, atlas
 ) -> tuple[float, Option | None]:
     most, best = -math.inf, None
-    here = _promise(node, goal)
+    here = _promise(node, goal, atlas)
     for option in node.options:
         if allowed is None or allowed(option.action):
             value = option.worth() + here
             if option.after:
-                gain = _promise(option.after, goal) - here
+                gain = _promise(option.after, goal, atlas) - here
                 value += gain * option.belief()
             if value > most:
                 most, best = value, option
     return most, best
 
 
-def _promise(node: Node, goal: Goal | None) -> float:
-    promise = NOVELTY * math.log(node.novelty)
-    return promise - GOAL * goal.gap(node) ** POWER if goal else promise
+def _promise(node: Node, goal: Goal | None, atlas) -> float:
+    promise = NOVELTY * math.log(atlas.novelty.of(node.layouts))
+    return promise + goal.promise(node) if goal else promise
