@@ -6,7 +6,10 @@ from typing import Any
 from agents.explorer.tools import explore, route
 from agents.search import search
 from tools.act import act
+from tools.context import Context
+from tools.kernel.selfcheck import python_is_on
 from tools.look import look
+from tools.python import python
 from tools.remember import delete_observation, name, notes, observe, think
 
 TOOLS: dict[str, Callable[..., Any]] = {
@@ -18,6 +21,16 @@ TOOLS: dict[str, Callable[..., Any]] = {
     "notes": notes,
     "look": look,
     "search": search,
+    "python": python,
     "route": route,
     "explore": explore,
 }
+
+_NEEDS: dict[str, Callable[[Context], bool]] = {
+    "python": python_is_on,
+}
+
+
+def available(tool: str, context: Context) -> bool:
+    """Whether this game can have the tool. One that it can't is left out of the model's list."""
+    return tool not in _NEEDS or _NEEDS[tool](context)

@@ -1,0 +1,1 @@
+"""What runs in the sandbox. Of this project it may import only `vision` and `arena.types`."""

@@ -1,0 +1,146 @@
+"""One game's kernel, as the harness sees it: it feeds it the steps, and serves its `act`."""
+
+import base64
+import zlib
+from itertools import batched
+from typing import Any
+
+from arena.types import Action, Step
+from tools.act import report
+from tools.context import Context
+from tools.gate import MAX_BATCH, Move, Remark
+from tools.kernel.messages import Act, Done, Picture
+from tools.kernel.output import printable
+from tools.kernel.process import Allowance, Lost, Process
+from tools.kernel.selfcheck import python_is_on
+from tools.pictures import palette_of
+from tools.signals import Refusal
+from tools.tool import Reply
+from vision.percept import Percept
+from vision.pictures import grid_png
+
+# The kernel interrupts its own code on time, and lives on. This much later, it is killed.
+GRACE_SECONDS = 3.0
+# For all readouts and the world model together, after one step.
+WATCH_SECONDS = 2.0
+# For starting up, or for perceiving one page of steps, on a crowded machine.
+CHORE_SECONDS = 60.0
+STEPS_A_PAGE = 50
+
+
+class Kernel:
+    """`context.part(Kernel)`. Its process starts at the first use, and again after it is lost."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._process: Process | None = None
+        self._steps_sent = 0
+        self._watching = False
+        self._last_allowed_step = 0
+        context.gate.watchers.append(self._watch)
+
+    def run(self, code: str) -> Reply:
+        """What the code printed and showed, or how it failed."""
+        context = self._context
+        process = self._process or self._start()
+        seconds = context.options.python_timeout
+        self._last_allowed_step = len(context.history) - 1 + MAX_BATCH
+        try:
+            self._catch_up(process)
+            process.send("run", code=code, seconds=seconds, names=context.names)
+            done = self._await(process, seconds + GRACE_SECONDS)
+            pictures = tuple(self._draw(process, picture) for picture in done.pictures)
+        except Lost as lost:
+            return Reply(f"{process.output.take()}\n{self._mourn(lost)}".lstrip())
+        except BaseException:
+            # Left in the middle of a request, it could answer the next one wrongly.
+            self.close()
+            raise
+        return Reply(process.output.take(), pictures)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process, self._steps_sent, self._watching = None, 0, False
+
+    def _start(self) -> Process:
+        context, options = self._context, self._context.options
+        if not python_is_on(context):
+            raise Refusal("Python is off in this run.")
+        context.folder.mkdir(parents=True, exist_ok=True)
+        confined = options.sandbox != "unsafe"
+        self._process = Process("serve", context.folder, options.python_memory, confined=confined)
+        self._process.send("start", manual=context.prompts.render("python/manual"))
+        return self._process
+
+    def _await(self, process: Process, seconds: float, *, may_act: bool = True) -> Done:
+        allowance = Allowance(seconds)
+        while isinstance(message := process.receive(allowance, self._context.gate.mind_run), Act):
+            if not may_act:
+                process.abandon("asked to act out of turn")
+            answer = self._act(message)
+            self._catch_up(process)
+            process.send("answer", **answer)
+        self._watching = message.watching
+        return message
+
+    def _catch_up(self, process: Process) -> None:
+        for page in batched(self._context.log.steps(self._steps_sent), STEPS_A_PAGE):
+            process.send("see", steps=[_plain(step) for step in page])
+            self._steps_sent += len(page)
+            self._await(process, CHORE_SECONDS, may_act=False)
+
+    def _act(self, wanted: Act) -> dict[str, Any]:
+        context = self._context
+        moves = [Move(Action(s.action, s.x, s.y), s.expect, wanted.because) for s in wanted.steps]
+        if len(context.history) - 1 + len(moves) > self._last_allowed_step:
+            return {"refusal": f"One call may play {MAX_BATCH} actions at most."}
+        # The code may have set a readout since the kernel last said whether it watches.
+        self._watching = True
+        try:
+            outcome = context.gate.play(moves, by="planner", allow_noops=wanted.allow_noops)
+        except Refusal as refusal:
+            return {"refusal": str(refusal)}
+        return {"played": len(outcome.played), "stopped": outcome.stopped and report(outcome)}
+
+    def _watch(self, _: Percept) -> Remark | None:
+        """Readouts and the world model, whichever tool played the step."""
+        process = self._process
+        if process is None or not self._watching:
+            return None
+        try:
+            self._catch_up(process)
+            process.send("watch", seconds=WATCH_SECONDS)
+            done = self._await(process, WATCH_SECONDS + GRACE_SECONDS, may_act=False)
+        except Lost as lost:
+            return Remark(self._mourn(lost), miss=True)
+        except BaseException:
+            self.close()
+            raise
+        text = printable("\n".join(filter(None, [done.miss, done.text])))
+        return Remark(text, miss=bool(done.miss)) if text else None
+
+    def _draw(self, process: Process, picture: Picture) -> bytes:
+        try:
+            return grid_png(picture.cells, palette_of(self._context), picture.corner)
+        except ValueError:
+            process.abandon("sent a picture that could not be drawn")
+
+    def _mourn(self, lost: Lost) -> str:
+        self.close()
+        return self._context.prompts.render("python/lost", reason=str(lost))
+
+
+def _plain(step: Step) -> dict[str, Any]:
+    assert step.action
+    seen = step.observation
+    return {
+        "index": step.index,
+        "action": (step.action.id, step.action.x, step.action.y),
+        "known": step.known,
+        "frames": base64.b64encode(zlib.compress(seen.frames.tobytes(), 1)).decode(),
+        "state": seen.state,
+        "levels_completed": seen.levels_completed,
+        "win_levels": seen.win_levels,
+        "available": seen.available,
+    }
