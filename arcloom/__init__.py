@@ -5,12 +5,20 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from arcloom.api import play as play
+    from arcloom.api import resume as resume
     from arcloom.api import swarm as swarm
     from arcloom.results import GameResult as GameResult
     from arcloom.results import RunResult as RunResult
+    from arcloom.rewiring import hint as hint
+    from arcloom.rewiring import pause as pause
+    from arcloom.rewiring import rewire as rewire
     from arena.errors import UserError as UserError
+    from arena.types import Action as Action
+    from graph import edits as edits
+    from graph.edits import edited as edited
     from graph.state import State as State
     from tools.context import Context as Context
+    from tools.gate import Move as Move
     from tools.signals import Refusal as Refusal
     from tools.tool import Reply as Reply
 
@@ -18,6 +26,14 @@ if TYPE_CHECKING:
 _HOMES = {
     "play": "arcloom.api",
     "swarm": "arcloom.api",
+    "resume": "arcloom.api",
+    "rewire": "arcloom.rewiring",
+    "hint": "arcloom.rewiring",
+    "pause": "arcloom.rewiring",
+    "edits": "graph.edits",
+    "edited": "graph.edits",
+    "Action": "arena.types",
+    "Move": "tools.gate",
     "GameResult": "arcloom.results",
     "RunResult": "arcloom.results",
     "UserError": "arena.errors",
@@ -32,4 +48,5 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'arcloom' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    home = import_module(_HOMES[name])
+    return home if name == "edits" else getattr(home, name)

@@ -1,18 +1,21 @@
 """The Python API. Other keywords are settings, named as in `.env.example` without the prefix."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 from agents.chat.providers import Providers
-from arcloom.driver import drive
 from arcloom.launch import new_run, providers_for, spec_for
 from arcloom.results import RunResult
 from arcloom.runs import Run
 from arcloom.settings import Settings
 from arcloom.sources import Sources
-from graph.loading import reference_to
+from arcloom.swarming.driver import drive
+from arcloom.swarming.resuming import recorded_settings, reopen
+from arcloom.swarming.scorecard import open_card_notice
+from graph.references import reference_to
 from graph.spec import GraphSpec
 
 if TYPE_CHECKING:
@@ -21,12 +24,17 @@ if TYPE_CHECKING:
 
 def play(game: str | None = None, **options: Any) -> RunResult:
     """Play one game to its end; a bundled one if none is named. See `prepare` for the options."""
-    return prepare(game, **options).drive()
+    return _driven(prepare(game, **options))
 
 
 def swarm(games: Sequence[str] = (), **options: Any) -> RunResult:
     """Play the games whose ids begin with any of `games`, or all on offer, as one run."""
-    return prepare([games] if isinstance(games, str) else list(games), **options).drive()
+    return _driven(prepare([games] if isinstance(games, str) else list(games), **options))
+
+
+def resume(run: str | None = None, **options: Any) -> RunResult:
+    """Go on with a run, by default the latest. See `prepare_resume` for the options."""
+    return _driven(prepare_resume(run, **options))
 
 
 @dataclass(frozen=True)
@@ -36,9 +44,10 @@ class Prepared:
     run: Run
     settings: Settings
     providers: Providers
+    new_card: bool = False
 
     def drive(self) -> RunResult:
-        return drive(self.run, self.settings, self.providers)
+        return drive(self.run, self.settings, self.providers, new_card=self.new_card)
 
 
 def prepare(
@@ -70,4 +79,30 @@ def prepare(
     sources = Sources.chosen_by(settings)
     chosen = sources.select(games) if isinstance(games, list) else [sources.find(games)]
     run = new_run(settings, sources, chosen, spec.model_copy(update=additions), providers, name)
-    return Prepared(run, settings, providers)
+    return Prepared(run, recorded_settings(run, settings), providers)
+
+
+def prepare_resume(
+    run: str | None,
+    *,
+    model: "BaseChatModel | None" = None,
+    tools: Sequence[Callable[..., Any]] = (),
+    nodes: Sequence[Callable[..., Any]] = (),
+    new_card: bool = False,
+    **changes: Any,
+) -> Prepared:
+    """A model object, tools and nodes that the run was given in Python are given again here.
+
+    `changes` are keys, or settings that may change, such as `max_cost`. With `new_card`, remote
+    games are first replayed onto a new scorecard.
+    """
+    for function in (*tools, *nodes):
+        reference_to(function)
+    return Prepared(*reopen(run, changes, model, new_card=new_card), new_card)
+
+
+def _driven(prepared: Prepared) -> RunResult:
+    result = prepared.drive()
+    if notice := open_card_notice(prepared.run):
+        logging.getLogger("arcloom").warning(notice)
+    return result

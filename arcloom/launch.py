@@ -14,6 +14,8 @@ from agents.chat.providers import SEAT, Providers
 from arcloom.runs import Play, Run, RunRecord
 from arcloom.settings import Settings, reveal
 from arcloom.sources import Sources
+from arcloom.swarming.placement import allow_open_files, check_placement
+from arcloom.swarming.runner import refuse_nesting
 from arena.errors import UserError
 from arena.types import GameInfo
 from graph.files import read_spec
@@ -32,10 +34,13 @@ def new_run(
     name: str | None = None,
 ) -> Run:
     """`games` pairs each game with whether it is remote."""
+    refuse_nesting()
     settings = _completed(settings, any(remote for _, remote in games))
-    _check_models(settings, spec, providers)
+    check_models(settings, spec, providers)
+    check_placement(spec, settings)
     seeds = range(settings.seed, settings.seed + settings.seeds)
     plays = [Play(game=game, seed=seed, remote=remote) for game, remote in games for seed in seeds]
+    allow_open_files(len(plays))
     record = RunRecord(
         code_version=_code_version(),
         settings=settings.model_dump(mode="json"),
@@ -93,7 +98,7 @@ def _read_hints(path: Path) -> str:
     return text.strip()
 
 
-def _check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> None:
+def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> None:
     if spec.runs("plan") and "planner" not in spec.models:
         raise UserError(f"The {spec.name} graph needs a model: give --model PROVIDER:NAME.")
     for model in set(spec.models.values()) - {SEAT}:

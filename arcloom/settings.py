@@ -80,6 +80,7 @@ class Settings(Options, BaseSettings):
     seed: int = Field(default=0, ge=0)
     seeds: int = Field(default=1, ge=1, le=1_000)
     workers: int | None = Field(default=None, ge=1)
+    ray: str | None = Field(default=None, exclude=True)
     model_slots: int | None = Field(default=None, ge=1)
     max_tokens: int | None = Field(default=None, ge=1)
     max_cost: float | None = Field(default=None, gt=0)

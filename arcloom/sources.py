@@ -49,7 +49,7 @@ class Sources:
         return cls(settings, [folder] if folder.is_dir() else [], url if uses_api else None)
 
     @cached_property
-    def local(self) -> Arena:
+    def local(self) -> LocalArena:
         return LocalArena([*self.folders, BUNDLED])
 
     @cached_property

@@ -46,15 +46,24 @@ class LocalArena:
     def use_card(self, card: Ticket) -> None:
         """There is no card to take over."""
 
+    def card_is_open(self) -> bool:
+        return False
+
     def session(
         self, game: GameInfo, seed: int = 0, ticket: Ticket | None = None
     ) -> "LocalSession":
-        if game.game_id not in self._environments:
-            raise UserError(f"{game.game_id} is not on disk. Give its folder with --games-dir.")
-        return LocalSession(self._environments[game.game_id], seed)
+        return LocalSession(self._environment(game), seed)
+
+    def folder_of(self, game: GameInfo) -> Path:
+        return Path(str(self._environment(game).local_dir))
 
     def close_card(self) -> None:
         """There is no card to close."""
+
+    def _environment(self, game: GameInfo) -> "EnvironmentInfo":
+        if game.game_id not in self._environments:
+            raise UserError(f"{game.game_id} is not on disk. Give its folder with --games-dir.")
+        return self._environments[game.game_id]
 
     @cached_property
     def _environments(self) -> dict[str, "EnvironmentInfo"]:

@@ -1,8 +1,10 @@
 """Games on a server that speaks the ARC REST API: hosted, a competition gateway or the toolkit."""
 
 import json
+import time
 from bisect import bisect_right
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any
 
 import httpx
@@ -18,6 +20,8 @@ from arena.wire import click_data, parse_observation
 TICKET_VERSION = 1
 # The server drops an action whose reasoning is longer than this as JSON, with \u escapes.
 MAX_REASONING_BYTES = 16_384
+# A game that was idle for this long may have outlived its card, which lasts 15 idle minutes.
+SUSPECT_SECONDS = 14 * 60
 ENDINGS = (GameState.GAME_OVER, GameState.WIN)
 
 
@@ -49,6 +53,10 @@ class RemoteArena:
 
     def use_card(self, card: Ticket) -> None:
         self._card = _readable(card)
+
+    def card_is_open(self) -> bool:
+        card = self._card
+        return card is not None and not _is_gone(self._api, card["card_id"], card["cookies"])
 
     def session(
         self, game: GameInfo, seed: int = 0, ticket: Ticket | None = None
@@ -84,7 +92,11 @@ class RemoteSession:
         self._card_id: str = start["card_id"]
         self._guid: str | None = start.get("guid")
         self._cookies: dict[str, str] = dict(start["cookies"])
+        self._levels: int = start.get("levels", 0)
+        # Whether a RESET would restart the level, and not the whole game.
+        self._level_begun: bool = start.get("level_begun", False)
         self._surely_running = False
+        self._last_reply = time.monotonic()
 
     @property
     def ticket(self) -> Ticket | None:
@@ -95,6 +107,8 @@ class RemoteSession:
             "card_id": self._card_id,
             "guid": self._guid,
             "cookies": dict(self._cookies),
+            "levels": self._levels,
+            "level_begun": self._level_begun,
         }
 
     def send(self, action: Action, reasoning: str = "") -> Observation:
@@ -103,10 +117,25 @@ class RemoteSession:
         try:
             seen = self._observation(self._deliver(action, self._command(action, reasoning)))
         except OutcomeUnknown:
-            self._surely_running = False
+            self._surely_running = self._level_begun = False
             raise
+        self._check_same_game(action, seen)
+        self._level_begun = action != RESET and seen.levels_completed == self._levels
+        self._levels, self._last_reply = seen.levels_completed, time.monotonic()
         self._surely_running = seen.state == GameState.NOT_FINISHED
         return seen
+
+    def _check_same_game(self, action: Action, seen: Observation) -> None:
+        """A server may answer a RESET for a game that it has lost with a new one, guid and all."""
+        if seen.levels_completed < self._levels and (action != RESET or self._level_begun):
+            raise CardExpired(f"{self._api.url} has lost {self._game_id}, and began another play.")
+        # On the first level a new game looks like a restart, and only the card can tell.
+        if action == RESET and time.monotonic() - self._last_reply > SUSPECT_SECONDS:
+            gone = False
+            with suppress(ArenaError):  # The RESET was applied, so no other failure may escape.
+                gone = _is_gone(self._api, self._card_id, self._cookies)
+            if gone:
+                raise self._expired()
 
     def _command(self, action: Action, reasoning: str) -> dict[str, Any]:
         command = {"game_id": self._game_id, **click_data(action)}
@@ -155,12 +184,15 @@ class RemoteSession:
         except ArenaError:
             return ArenaError(complaint)
         if card.status_code == httpx.codes.NOT_FOUND:
-            return CardExpired(
-                f"Scorecard {self._card_id} is closed, as happens after 15 minutes with no action."
-            )
+            return self._expired()
         if card.status_code == httpx.codes.FORBIDDEN and self._guid is None:
             return ArenaError(f"{complaint} In competition mode a game can be started only once.")
         return ArenaError(complaint)
+
+    def _expired(self) -> CardExpired:
+        return CardExpired(
+            f"Scorecard {self._card_id} is closed, as happens after 15 minutes with no action."
+        )
 
     def _ended(self) -> GameEnded:
         return GameEnded(f"{self._game_id} is over, and takes only RESET.")
@@ -174,6 +206,12 @@ def list_games(api: Api) -> list[GameInfo]:
         raise _not_arc(api, reply)
     games = [describe_game(item) for item in listed if isinstance(item, dict) and "game_id" in item]
     return sorted(games, key=lambda game: game.name)
+
+
+def _is_gone(api: Api, card_id: str, cookies: dict[str, str]) -> bool:
+    """A card in competition mode can't be read, but its 403 shows that it is there."""
+    reply = api.ask(f"scorecard/{card_id}", cookies=dict(cookies))
+    return reply.status_code == httpx.codes.NOT_FOUND
 
 
 def _not_arc(api: Api, reply: httpx.Response) -> UserError:

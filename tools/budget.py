@@ -5,12 +5,29 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 from memory.events import ModelCall
 from tools.signals import Halt
 
 WAKE_SECONDS = 0.5
+
+type Place = tuple[int, int]
+"""In the queue for the model: the tokens that a game has had, then its order of arrival."""
+
+
+@dataclass
+class Ledger:
+    """The part of a budget that changes."""
+
+    tokens: int = 0
+    cost: float = 0.0
+    last_command: float = field(default_factory=time.time)
+    waiting: set[Place] = field(default_factory=set)
+    calling: set[Place] = field(default_factory=set)
+    arrivals: Iterator[int] = field(default_factory=itertools.count)
+    changed: threading.Condition = field(default_factory=threading.Condition)
 
 
 @dataclass
@@ -22,15 +39,20 @@ class Budget:
     deadline: float | None = None
     model_slots: int | None = None
     stop: threading.Event = field(default_factory=threading.Event)
-    tokens: int = 0
-    cost: float = 0.0
-    last_command: float = field(default_factory=time.time)
+    ledger: Ledger = field(default_factory=Ledger)
 
-    def __post_init__(self) -> None:
-        self._changed = threading.Condition()
-        self._arrivals = itertools.count()
-        self._waiting: list[tuple[int, int]] = []
-        self._busy = 0
+    @property
+    def last_command(self) -> float:
+        """When the scorecard last heard from any game."""
+        return self.ledger.last_command
+
+    @last_command.setter
+    def last_command(self, when: float) -> None:
+        self.ledger.last_command = when
+
+    def until(self, deadline: float | None) -> Self:
+        """The same budget, for a game whose share of the time ends at `deadline`."""
+        return replace(self, deadline=deadline)
 
     def check(self) -> None:
         """Halt if the run is over."""
@@ -41,42 +63,50 @@ class Budget:
 
     def check_spending(self) -> None:
         """Halt if no more model calls may be made."""
-        if self.max_tokens is not None and self.tokens >= self.max_tokens:
+        if self.max_tokens is not None and self.ledger.tokens >= self.max_tokens:
             raise Halt("out_of_budget", f"The run has used its {self.max_tokens:,} tokens.")
-        if self.max_cost is not None and self.cost >= self.max_cost:
+        if self.max_cost is not None and self.ledger.cost >= self.max_cost:
             raise Halt("out_of_budget", f"The run has spent its ${self.max_cost:g}.")
 
     def spend(self, call: ModelCall) -> None:
-        with self._changed:
-            self.tokens += call.input_tokens + call.output_tokens
-            self.cost += call.cost or 0.0
+        with self.ledger.changed:
+            self.ledger.tokens += call.input_tokens + call.output_tokens
+            self.ledger.cost += call.cost or 0.0
 
     @contextmanager
     def slot(self, had: int, while_waiting: Callable[[], None]) -> Iterator[None]:
         """Hold one of the model's slots. The game that has `had` the fewest tokens goes first."""
-        with self._changed:
-            place = (had, next(self._arrivals))
-            self._waiting.append(place)
+        place = self.join_queue(had)
         try:
-            while not self._take_slot(place):
+            while not self.take_slot(place):
                 while_waiting()
-        finally:
-            with self._changed:
-                self._waiting.remove(place)
-                self._changed.notify_all()
-        try:
             yield
         finally:
-            with self._changed:
-                self._busy -= 1
-                self._changed.notify_all()
+            self.leave(place)
 
-    def _take_slot(self, place: tuple[int, int]) -> bool:
+    def join_queue(self, had: int) -> Place:
+        with self.ledger.changed:
+            place = (had, next(self.ledger.arrivals))
+            self.ledger.waiting.add(place)
+            return place
+
+    def take_slot(self, place: Place) -> bool:
+        """False if none came free in a short wait."""
+        ledger, slots = self.ledger, self.model_slots
+
         def is_free() -> bool:
-            slots = self.model_slots
-            return slots is None or (self._busy < slots and place == min(self._waiting))
+            return slots is None or (len(ledger.calling) < slots and place == min(ledger.waiting))
 
-        with self._changed:
-            taken = self._changed.wait_for(is_free, WAKE_SECONDS)
-            self._busy += taken
+        with ledger.changed:
+            if taken := ledger.changed.wait_for(is_free, WAKE_SECONDS):
+                ledger.waiting.remove(place)
+                ledger.calling.add(place)
+                ledger.changed.notify_all()
             return taken
+
+    def leave(self, place: Place) -> None:
+        """Give up a slot, or a place in the queue."""
+        with self.ledger.changed:
+            self.ledger.waiting.discard(place)
+            self.ledger.calling.discard(place)
+            self.ledger.changed.notify_all()

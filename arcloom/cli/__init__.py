@@ -4,7 +4,20 @@ import sys
 
 import typer
 
-from arcloom.cli import games, journal, play
+from arcloom.cli import (
+    bundle,
+    games,
+    graph,
+    hint,
+    inspect,
+    journal,
+    play,
+    resume,
+    runs,
+    seat,
+    ui,
+    verify,
+)
 from arcloom.cli.output import note
 from arena.errors import ArenaError, UserError
 
@@ -17,8 +30,19 @@ app = typer.Typer(
 )
 app.command()(play.play)
 app.command()(play.swarm)
+app.command()(resume.resume)
+app.command()(inspect.inspect)
+app.command()(hint.hint)
+app.command()(hint.pause)
+app.add_typer(graph.app, name="graph")
 app.add_typer(games.app, name="games")
 app.add_typer(journal.app, name="journal")
+app.add_typer(seat.app, name="seat")
+app.command()(seat.mcp)
+app.command()(ui.ui)
+app.add_typer(runs.app, name="runs")
+app.command()(verify.verify)
+app.command()(bundle.bundle)
 
 
 def main() -> None:

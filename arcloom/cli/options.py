@@ -13,6 +13,9 @@ GameChoice = Annotated[
 ]
 GamesDir = Annotated[Path | None, Option(metavar="DIR", help="Play the games in this folder.")]
 Api = Annotated[str | None, Option(metavar="URL", help="Play over this ARC REST API.")]
+Workers = Annotated[int | None, Option(metavar="N", help="Games at once.")]
+ModelSlots = Annotated[int | None, Option(metavar="N", help="Model calls at once.")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Play on this Ray cluster.")]
 
 
 def _flag(kind: type, text: str, *names: str, metavar: str | None = None) -> Any:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from arcloom.cli.options import JsonFlag, with_run_flags
+from arcloom.cli.options import JsonFlag, ModelSlots, Ray, Workers, with_run_flags
 from arcloom.cli.output import note, say_json
 
 if TYPE_CHECKING:
@@ -39,8 +39,9 @@ def swarm(
         list[str] | None, Option(metavar="A,B", help="Prefixes of game ids; all games by default.")
     ] = None,
     seeds: Annotated[int | None, Option(metavar="N", help="Play each game N times.")] = None,
-    workers: Annotated[int | None, Option(metavar="N", help="Games at once.")] = None,
-    model_slots: Annotated[int | None, Option(metavar="N", help="Model calls at once.")] = None,
+    workers: Workers = None,
+    model_slots: ModelSlots = None,
+    ray: Ray = None,
     json: JsonFlag = False,
     **settings: Any,
 ) -> None:
@@ -48,12 +49,13 @@ def swarm(
     from arcloom.api import prepare
 
     many: dict[str, Any] = {"seeds": seeds, "workers": workers, "model_slots": model_slots}
-    drive_and_report(prepare(game or [], **many, **settings), json=json)
+    drive_and_report(prepare(game or [], ray=ray, **many, **settings), json=json)
 
 
 def drive_and_report(prepared: "Prepared", *, json: bool) -> None:
     from arcloom.cli.progress import following
     from arcloom.cli.report import introduce, report
+    from arcloom.swarming.scorecard import open_card_notice
 
     note(introduce(prepared.run))
     with following(prepared.run, json=json):
@@ -61,4 +63,6 @@ def drive_and_report(prepared: "Prepared", *, json: bool) -> None:
     if json:
         say_json(result.model_dump())
     report(result, table=not json)
+    if notice := open_card_notice(prepared.run):
+        note(notice)
     raise Exit(1 if result.failed else 0)

@@ -1,0 +1,67 @@
+"""`arcloom resume`."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from arcloom.cli.options import GamesDir, JsonFlag, ModelSlots, Ray, Workers
+from arcloom.cli.output import say, say_json
+from arcloom.cli.play import drive_and_report
+
+TOTAL = "A new total, of which what was spent counts."
+
+
+def resume(
+    run: Annotated[str | None, Argument(help="The latest run if none is named.")] = None,
+    max_actions: Annotated[int | None, Option(metavar="N", help="For each game.")] = None,
+    max_tokens: Annotated[int | None, Option(metavar="N", help=TOTAL)] = None,
+    max_cost: Annotated[float | None, Option(metavar="DOLLARS", help=TOTAL)] = None,
+    max_time: Annotated[float | None, Option(metavar="SECONDS", help=TOTAL)] = None,
+    fallback: Annotated[
+        str | None, Option(metavar="explorer|none", help="Who plays on if the model can't.")
+    ] = None,
+    workers: Workers = None,
+    model_slots: ModelSlots = None,
+    ray: Ray = None,
+    games_dir: GamesDir = None,
+    new_card: Annotated[
+        bool, Option("--new-card", help="Replay remote games onto a new scorecard first.")
+    ] = False,
+    close_card: Annotated[
+        bool, Option("--close-card", help="Close the run's scorecard, and play nothing.")
+    ] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Continue an interrupted run, or one whose budget you raise."""
+    from arcloom.api import prepare_resume
+
+    if close_card:
+        _close_card(run, json=json)
+        return
+    prepared = prepare_resume(
+        run,
+        max_actions=max_actions,
+        max_tokens=max_tokens,
+        max_cost=max_cost,
+        max_time=max_time,
+        fallback=fallback,
+        workers=workers,
+        model_slots=model_slots,
+        ray=ray,
+        games_dir=games_dir,
+        new_card=new_card,
+    )
+    drive_and_report(prepared, json=json)
+
+
+def _close_card(name: str | None, *, json: bool) -> None:
+    from arcloom.results import result_of
+    from arcloom.swarming.resuming import close_card
+
+    run = close_card(name)
+    if json:
+        say_json(result_of(run).model_dump())
+    elif run.record.scorecard is None:
+        say(f"The scorecard of {run.name} had expired already.")
+    else:
+        say(f"The scorecard of {run.name} is closed.")

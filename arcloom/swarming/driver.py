@@ -1,0 +1,184 @@
+"""Plays the unfinished games of a run under one scorecard and one budget."""
+
+import signal
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from agents.chat.providers import Providers
+from arcloom.results import RunResult, result_of
+from arcloom.runs import Play, Run
+from arcloom.settings import Settings
+from arcloom.sources import Sources
+from arcloom.swarming.endings import Ending, ending_for, is_disk_full
+from arcloom.swarming.placement import Placement, given_in_python, placed
+from arcloom.swarming.runner import Job
+from arcloom.swarming.schedule import Schedule
+from arcloom.swarming.scorecard import Scorecard
+from arcloom.swarming.standing import Queued, Standing
+from arena.errors import ArenaError, UserError
+from graph.spec import GraphSpec
+from memory.events import Ended, Notice
+from memory.stores import open_journal
+from tools.budget import Budget, Ledger
+
+
+def drive(
+    run: Run, settings: Settings, providers: Providers, *, new_card: bool = False
+) -> RunResult:
+    """`settings` are those of the run's record, with its home and its keys."""
+    try:
+        with run.driving():
+            # Another process may have played it since it was read.
+            asked = {"settings": settings.model_dump(mode="json")}
+            asked |= run.record.model_dump(include={"game_folders"})
+            run.record = Run.open(run.folder).record.model_copy(update=asked)
+            run.save()
+            endings = _sit(run, settings, providers, new_card)
+        if any(ending.disk_full for ending in endings):
+            raise _no_room(run)
+        return result_of(run)
+    except Exception as error:
+        if is_disk_full(error):
+            raise _no_room(run) from None
+        raise
+
+
+def _sit(run: Run, settings: Settings, providers: Providers, new_card: bool) -> Sequence[Ending]:
+    record, standing = run.record, Standing.of(run)
+    spec = GraphSpec(**record.graph)
+    sources = Sources(settings, record.game_folders, record.api)
+    card = Scorecard(run, settings, sources.remote) if record.api else None
+    plays = [
+        play
+        for play in record.plays
+        if standing.goes_on(play, settings)
+        or standing.is_left_behind(play, record.card)
+        or (new_card and play.name in standing.cards)
+    ]
+    budget = _budget(settings, standing)
+    _queue(run, plays, Queued(seconds_before=standing.seconds, given=given_in_python(spec)))
+    with (
+        _stopping_on_signals(budget.stop),
+        open_journal(settings.journal_location) as journal,
+        placed(spec, len(plays), settings, providers, journal) as placement,
+    ):
+        if card and any(play.remote for play in plays):
+            card.take_up(standing, new=new_card)
+        schedule = Schedule(plays, placement.lanes, budget.deadline)
+        Sitting(run, settings, standing, sources, card, budget, placement, schedule).play()
+    return list(schedule.endings.values())
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """One go at a run: its start, or a resume."""
+
+    run: Run
+    settings: Settings
+    standing: Standing
+    sources: Sources
+    card: Scorecard | None
+    budget: Budget
+    placement: Placement
+    schedule: Schedule
+
+    def play(self) -> None:
+        with ThreadPoolExecutor(self.placement.lanes or 1) as threads:
+            lanes = [threads.submit(self._lane) for _ in range(self.placement.lanes)]
+            # The card would expire if it waited for the local games.
+            self.schedule.remote_over.wait()
+            self._settle_card()
+        for lane in lanes:
+            lane.result()
+
+    def _lane(self) -> None:
+        while share := self.schedule.take():
+            play, until = share
+            ending = self._play(play, self.budget.until(until))
+            if ending.disk_full:
+                self.budget.stop.set()
+            if self.schedule.hand_back(play, ending):
+                self._log(play, Ended(status=ending.status, reason=ending.reason))
+
+    def _play(self, play: Play, budget: Budget) -> Ending:
+        try:
+            budget.check()
+            with self.run.log(play) as log:
+                card = self.card if play.remote else None
+                session = card.session(play, log, budget) if card else None
+                if not self.standing.goes_on(play, self.settings):  # It only had to change cards.
+                    before = log.events(Ended)[-1]
+                    return Ending(before.event.status, before.event.reason)
+                return self.placement.play(self._job(play), log, budget, session)
+        except Exception as error:
+            return ending_for(error, self.settings, self.run.play_folder(play))
+
+    def _job(self, play: Play) -> Job:
+        run = self.run
+        source = None if play.remote else self.sources.local.folder_of(play.game)
+        spec = GraphSpec(**run.record.graph)
+        return Job(run.name, play, run.play_folder(play), spec, self.settings, source)
+
+    def _settle_card(self) -> None:
+        """It stays open only for a resume, which nobody is there to start under a deadline."""
+        remote = [play for play in self.run.record.plays if play.remote]
+        endings = [self.schedule.endings.get(play.name) for play in remote]
+        unattended = self.settings.competition or self.settings.max_time
+        if not self.card or (any(e and e.resumable for e in endings) and not unattended):
+            return
+        try:
+            self.card.close()
+        except ArenaError as error:
+            self._log(remote[0], Notice(text=f"The scorecard would not close: {error}"))
+
+    def _log(self, play: Play, event: Ended | Notice) -> None:
+        """On a full disk this fails too, and the game then reads as interrupted."""
+        with suppress(sqlite3.Error, UserError), self.run.log(play) as log:
+            log.add(event)
+
+
+def _budget(settings: Settings, standing: Standing) -> Budget:
+    """What earlier sittings spent counts."""
+    now = time.time()
+    deadline = now + settings.max_time - standing.seconds if settings.max_time else None
+    ledger = Ledger(standing.tokens, standing.cost, standing.last_command or now)
+    return Budget(
+        settings.max_tokens, settings.max_cost, deadline, settings.model_slots, ledger=ledger
+    )
+
+
+def _queue(run: Run, plays: Sequence[Play], queued: Queued) -> None:
+    for play in plays:
+        with run.log(play) as log:
+            log.add(queued)
+
+
+def _no_room(run: Run) -> UserError:
+    return UserError(
+        f"The disk that holds {run.folder} is full, or can't be written to. "
+        f"Free some space, then: arcloom resume {run.name}"
+    )
+
+
+@contextmanager
+def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
+    """Ctrl-C or SIGTERM lets each game finish the action it is on. A second ends the process."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def on_signal(number: int, _: object) -> None:
+        stop.set()
+        signal.signal(number, signal.SIG_DFL)
+
+    before = {n: signal.signal(n, on_signal) for n in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,58 @@
+"""How a game ends, whatever went wrong."""
+
+import errno
+import sqlite3
+import traceback
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from arcloom.settings import Settings
+from arena.errors import ArenaError, CardExpired, UserError
+from memory.events import Status
+from tools.signals import Halt
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+# SQLite calls a quota, a file size limit or no room for a WAL's index an I/O error.
+SQLITE_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR")
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    status: Status
+    reason: str = ""
+    resumable: bool = False
+    """The game was cut off, by a stop or an outage, and can go on as it is."""
+    disk_full: bool = False
+
+
+def ending_for(error: Exception, settings: Settings, folder: Path) -> Ending:
+    """An error that nobody foresaw leaves its traceback in the play's `folder`."""
+    if isinstance(error, Halt):
+        return ending_of(error.status, error.reason)
+    said = settings.redact(str(error))
+    if is_disk_full(error):
+        return Ending("failed", f"Can't write to the disk: {said}", resumable=True, disk_full=True)
+    if isinstance(error, CardExpired):
+        advice = "" if settings.competition else " Replay onto a new card with --new-card."
+        return Ending("failed", said + advice)
+    if isinstance(error, ArenaError | UserError | OSError | sqlite3.Error):
+        return ending_of("failed", said)
+    trace = settings.redact("".join(traceback.format_exception(error)))
+    with suppress(OSError):
+        (folder / "traceback.txt").write_text(trace, "utf-8", "replace")
+    where = f"{folder.name}/traceback.txt, in the run's folder"
+    return Ending("failed", settings.redact(f"{error!r}. The traceback is in {where}."))
+
+
+def ending_of(status: Status, reason: str = "") -> Ending:
+    return Ending(status, reason, resumable=status in ("stopped", "failed"))
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    if error is None:
+        return False
+    if isinstance(error, OSError) and error.errno in NO_ROOM:
+        return True
+    name: str = getattr(error, "sqlite_errorname", "")
+    return name.startswith(SQLITE_NO_ROOM) or is_disk_full(error.__cause__)

@@ -1,0 +1,109 @@
+"""Plays one game of a run, from wherever its log stands to its end."""
+
+from contextlib import closing
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from agents.chat.providers import Providers
+from arcloom.runs import Play
+from arcloom.settings import Settings
+from arcloom.swarming.endings import Ending, ending_for, ending_of
+from arcloom.swarming.replay import rebuild
+from arena.errors import UserError
+from arena.interface import Session
+from arena.local import LocalArena
+from graph.loop import play_turns
+from graph.spec import GraphSpec
+from memory.events import Started
+from memory.journal import GameJournal, Journal
+from memory.log import GameLog
+from tools.budget import Budget
+from tools.context import Context
+from tools.gate import Gate
+from tools.options import Options
+
+LOG_FILE = "log.db"
+LOCK_FILE = "lock"
+# A worker whose driver was killed is gone well within this.
+LOCK_SECONDS = 5.0
+
+_in_a_game = ContextVar("in_a_game", default=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One game to play, as values that can go to another process."""
+
+    run: str
+    play: Play
+    folder: Path
+    spec: GraphSpec
+    settings: Settings
+    source: Path | None
+    """The folder of a local game."""
+
+
+def play_game(
+    job: Job, budget: Budget, journal: Journal, providers: Providers, remote: Session | None
+) -> Ending:
+    """Whatever goes wrong ends this game alone. `remote` is None for a local game."""
+    entered = _in_a_game.set(True)
+    try:
+        budget.check()
+        with FileLock(job.folder / LOCK_FILE, LOCK_SECONDS), GameLog(job.folder / LOG_FILE) as log:
+            return _play(job, log, budget, journal, providers, remote)
+    except Timeout:
+        return ending_of("failed", "A worker of an earlier process still holds this game.")
+    except Exception as error:
+        return ending_for(error, job.settings, job.folder)
+    except SystemExit as error:
+        return Ending("failed", f"A node, a tool or the game called exit({error.code!r}).")
+    finally:
+        _in_a_game.reset(entered)
+
+
+def refuse_nesting() -> None:
+    """A script that is also a node file would otherwise start runs without end."""
+    if _in_a_game.get():
+        raise UserError('A game can\'t start a run. Put that under `if __name__ == "__main__":`.')
+
+
+def _play(
+    job: Job,
+    log: GameLog,
+    budget: Budget,
+    whole: Journal,
+    providers: Providers,
+    remote: Session | None,
+) -> Ending:
+    play, settings = job.play, job.settings
+    journal = GameJournal(
+        whole, play.game.name, job.run, play.name, play.seed, fresh=settings.fresh
+    )
+    log.add(Started(earlier_entries=journal.count_earlier()))
+    # A copy without the rest of the settings, so that no node or tool can reach a key.
+    options = Options.model_validate(settings.model_dump())
+    context = Context(
+        gate=Gate(remote or _local_session(job, log, budget), log, options, budget),
+        log=log,
+        journal=journal,
+        options=options,
+        budget=budget,
+        seed=play.seed,
+        folder=job.folder / "files",
+        connect=providers.connect,
+        redact=settings.redact,
+    )
+    with closing(context):
+        ended = play_turns(context, job.spec)
+    return ending_of(ended.status, ended.reason)
+
+
+def _local_session(job: Job, log: GameLog, budget: Budget) -> Session:
+    assert job.source
+    session = LocalArena([job.source]).session(job.play.game, job.play.seed)
+    rebuild(session, log, budget)
+    return session
