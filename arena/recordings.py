@@ -3,19 +3,22 @@
 import gzip
 import io
 import json
+import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TextIO
 
 from arena.errors import UserError
 from arena.types import CLICK, RESET, Action, GameState, Step
-from arena.wire import click_data, parse_action, parse_observation
+from arena.wire import click_data, parse_action, parse_observation, parse_state
 
 type Warn = Callable[[str], None]
+type Outcome = tuple[GameState | None, int | None]
+"""The state and the levels completed after an action, where a recording says."""
 
 GZIP_MAGIC = b"\x1f\x8b"
 # The engine's longest reply, 1,000 frames, takes under 17 million characters.
@@ -33,6 +36,8 @@ class Trace:
     game_id: str
     actions: tuple[Action, ...]
     levels: int | None = None
+    seed: int = 0
+    outcomes: tuple[Outcome, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,16 +86,23 @@ def read_actions(path: Path, warn: Warn) -> Trace:
         raise UserError(f"{path} {LOST}. `arcloom inspect` can still show its frames.")
     game_id = recording_game_id(path)
     actions: list[Action] = []
-    levels = None
+    outcomes: list[Outcome] = []
+    seed = None
     for play in _plays(path, warn):
         if play.action is None:
             raise UserError(
                 f"{path}, line {play.line}: give it an action, with whole x and y for a click."
             )
         actions.append(play.action)
-        levels = play.data.get("levels_completed", play.data.get("score"))
+        outcomes.append(_outcome(play.data))
+        seed = play.data.get("seed", seed)
     opening = actions[:1] == [RESET]
-    return Trace(game_id, tuple(actions[opening:]), levels if type(levels) is int else None)
+    levels, seed = outcomes[-1][1], _seed(path, seed)
+    return Trace(game_id, tuple(actions[opening:]), levels, seed, tuple(outcomes[opening:]))
+
+
+def has_frames(path: Path) -> bool:
+    return any(play.data.get("frame") for play in _plays(path, _ignore))
 
 
 def recording_game_id(path: Path) -> str:
@@ -107,26 +119,38 @@ def recording_game_id(path: Path) -> str:
     raise _no_frames(path, has_actions=False)
 
 
-def write_recording(path: Path, game_id: str, steps: Iterable[Step], guid: str = "") -> None:
-    """Write the toolkit's format, gzipped if the name ends in .gz."""
+def write_recording(
+    path: Path,
+    game_id: str,
+    steps: Iterable[Step],
+    guid: str = "",
+    seed: int = 0,
+    notes: Mapping[int, tuple[float, str]] | None = None,
+) -> None:
+    """Write the toolkit's format, gzipped if the name ends in .gz.
+
+    `notes` says when and why steps were played, by index. Only a seed other than 0 is written.
+    """
     opener = gzip.open if path.suffix == ".gz" else open
     with opener(path, "wt", encoding="utf-8") as file:
         before: Step | None = None
         for step in steps:
             seen, action = step.observation, step.action
+            at, why = (notes or {}).get(step.index, (time.time(), ""))
+            reasoning = {"text": why} if why else None
             data = {
                 "game_id": game_id,
                 "state": seen.state,
                 "levels_completed": seen.levels_completed,
                 "win_levels": seen.win_levels,
                 "action_input": action
-                and {"id": action.name, "data": click_data(action), "reasoning": None},
+                and {"id": action.name, "data": click_data(action), "reasoning": reasoning},
                 "guid": guid,
                 "full_reset": before is None or _restarted(before, step),
                 "available_actions": seen.available,
                 "frame": seen.frames.tolist() if step.known else [],
-            }
-            line = {"timestamp": datetime.now(UTC).isoformat(), "data": data}
+            } | ({"seed": seed} if seed else {})
+            line = {"timestamp": datetime.fromtimestamp(at, UTC).isoformat(), "data": data}
             file.write(json.dumps(line, separators=(",", ":")) + "\n")
             before = step
 
@@ -134,7 +158,8 @@ def write_recording(path: Path, game_id: str, steps: Iterable[Step], guid: str =
 def write_trace(path: Path, trace: Trace) -> None:
     actions = [[a.id, a.x, a.y] if a.id == CLICK else [a.id] for a in trace.actions]
     data = {"version": FORMAT_VERSION, "game_id": trace.game_id, "levels": trace.levels}
-    path.write_text(json.dumps(data | {"actions": actions}) + "\n", encoding="utf-8")
+    data |= {"seed": trace.seed, "actions": actions}
+    path.write_text(json.dumps(data) + "\n", encoding="utf-8")
 
 
 def _restarted(before: Step, step: Step) -> bool:
@@ -166,6 +191,19 @@ def _action(given: Any) -> Action | None:
         data = given.get("data") or {}
         return parse_action(given.get("id"), data.get("x"), data.get("y"))
     return None
+
+
+def _outcome(data: dict[str, Any]) -> Outcome:
+    state, levels = None, data.get("levels_completed", data.get("score"))
+    with suppress(ValueError):
+        state = parse_state(data.get("state"))
+    return state, levels if type(levels) is int else None
+
+
+def _seed(path: Path, given: object) -> int:
+    if given is not None and type(given) is not int:
+        raise UserError(f'{path}: make "seed" a whole number, or leave it out.')
+    return given or 0
 
 
 def _actions_were_lost(path: Path) -> bool:
@@ -245,7 +283,7 @@ def _parse_trace(path: Path, data: dict[str, Any]) -> Trace:
             raise UserError(
                 f"{path}, action {number}: write [0] to [7], or [6, x, y] for a click."
             ) from error
-    return Trace(game_id.strip(), tuple(actions), levels)
+    return Trace(game_id.strip(), tuple(actions), levels, _seed(path, data.get("seed")))
 
 
 @contextmanager

@@ -1,0 +1,1 @@
+"""Makes a checkout into an offline package and a Kaggle notebook."""

@@ -1,0 +1,195 @@
+"""Installs the bundle and plays. This file is a cell of the notebook.
+
+It uses the standard library alone, and leaves the notebook's own packages as they are.
+"""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+import urllib.request
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from http.client import HTTPException
+from pathlib import Path
+from threading import Timer
+
+MANIFEST = "arcloom-bundle.json"
+BUNDLE_VERSION = 1
+# The official starter sends this key, and waits this long for the gateway.
+GATEWAY_KEY = "test-key-123"
+GATEWAY_SECONDS = 600
+# Loading a large model's weights can take most of this.
+MODEL_SECONDS = 1_800
+POLL_SECONDS = 1
+# For games to finish their action and the card to close, after the deadline.
+GRACE_SECONDS = 120
+MAX_RESUMES = 3
+RUN = "competition"
+# The gateway writes the real submission. Saving a notebook needs a file with its columns.
+PLACEHOLDER = """
+import sys, pyarrow, pyarrow.parquet
+row = {"row_id": ["1_0"], "game_id": ["1"], "end_of_game": [True], "score": [1]}
+pyarrow.parquet.write_table(pyarrow.table(row), sys.argv[1])
+"""
+
+
+def main(gateway: str, max_time: float, serve: str, settings: Mapping[str, str]) -> None:
+    """Only the submission goes in the working folder: Kaggle offers any file there as one."""
+    deadline = time.time() + max_time
+    with tempfile.TemporaryDirectory(prefix="arcloom-", ignore_cleanup_errors=True) as scratch:
+        installed = Installed(find_bundle(), Path(scratch), settings)
+        with serving(serve) as is_serving:
+            if os.environ.get("KAGGLE_IS_COMPETITION_RERUN"):
+                await_model(installed, is_serving, deadline)
+                compete(installed, gateway.rstrip("/"), deadline)
+            else:
+                installed.check("-c", PLACEHOLDER, str(Path("submission.parquet").resolve()))
+                await_model(installed, is_serving, deadline)
+                rehearse(installed)
+
+
+def find_bundle() -> Path:
+    """Kaggle mounts datasets at several depths. Off Kaggle, it is beside the notebook's folder."""
+    root = Path(os.environ.get("ARCLOOM_BUNDLE") or "/kaggle/input")
+    places = [path for depth in range(5) for path in root.glob("*/" * depth + MANIFEST)]
+    for path in (*places, Path("..", "dataset", MANIFEST)):
+        if path.is_file():
+            return path.parent.resolve()
+    raise RuntimeError(f"There is no {MANIFEST} under {root}. Add the dataset to this notebook.")
+
+
+class Installed:
+    """arcloom in an environment of its own, with the user's files as its working folder."""
+
+    def __init__(self, bundle: Path, scratch: Path, settings: Mapping[str, str]) -> None:
+        manifest = json.loads((bundle / MANIFEST).read_text(encoding="utf-8"))
+        if manifest["version"] != BUNDLE_VERSION:
+            raise RuntimeError("The notebook and the dataset are of different bundles. Push both.")
+        here = "{}.{}".format(*sys.version_info)
+        if manifest["python"] != here:
+            raise RuntimeError(
+                f"The wheels are for Python {manifest['python']}. "
+                f"Make the bundle again with --python {here}."
+            )
+        self.folder = scratch / "files"
+        self.folder.mkdir()
+        for name in manifest["files"]:
+            shutil.copy(bundle / name, self.folder)
+        inherited = {n: value for n, value in os.environ.items() if not n.startswith("PYTHON")}
+        self.variables = {"ARCLOOM_HOME": str(scratch / "home"), **inherited, **settings}
+        self.python = new_environment(scratch / "environment")
+        wheels = [str(bundle / name) for name in manifest["wheels"]]
+        pip = next(wheel for wheel in wheels if Path(wheel).name.startswith("pip-"))
+        install = ("install", "--quiet", "--no-index", "--no-deps", "--no-compile")
+        self.check(f"{pip}/pip", "--isolated", *install, *(w for w in wheels if w != pip))
+
+    def run(self, *arguments: str, deadline: float | None = None) -> int:
+        """Run its Python. The output is passed on, since a notebook doesn't show a child's."""
+        with subprocess.Popen(
+            [self.python, *arguments],
+            cwd=self.folder,
+            env=self.variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process:
+            timers = []
+            if deadline:
+                left = deadline - time.time()
+                timers = [Timer(left, process.terminate), Timer(left + GRACE_SECONDS, process.kill)]
+            for timer in timers:
+                timer.start()
+            try:
+                for line in process.stdout or ():
+                    print(line, end="", flush=True)
+            finally:
+                for timer in timers:
+                    timer.cancel()
+        return process.returncode
+
+    def check(self, *arguments: str) -> None:
+        if code := self.run(*arguments):
+            raise RuntimeError(f"That step failed with exit code {code}: see the lines above.")
+
+
+def new_environment(folder: Path) -> Path:
+    """A virtual environment is only these three things, so `venv` and `ensurepip` aren't needed."""
+    base = Path(sys.executable).resolve()
+    (folder / "lib" / "python{}.{}".format(*sys.version_info) / "site-packages").mkdir(parents=True)
+    (folder / "pyvenv.cfg").write_text(
+        f"home = {base.parent}\ninclude-system-site-packages = false\n", encoding="utf-8"
+    )
+    python = folder / "bin" / "python"
+    python.parent.mkdir()
+    python.symlink_to(base)
+    return python
+
+
+@contextmanager
+def serving(command: str) -> Iterator[Callable[[], bool]]:
+    """Run the user's model server, with the notebook's own packages. Yields whether it lives."""
+    if not command:
+        yield lambda: True
+        return
+    server = subprocess.Popen(command, shell=True, start_new_session=True)
+    try:
+        yield lambda: server.poll() is None
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
+
+
+def answers(
+    url: str, headers: Mapping[str, str], until: float, alive: Callable[[], bool] = lambda: True
+) -> bool:
+    """Wait until `url` answers well, the time is up or its server has died."""
+    print(f"Waiting for {url}", flush=True)
+    while alive() and time.time() < until:
+        request = urllib.request.Request(url, headers=dict(headers))
+        with suppress(OSError, HTTPException), urllib.request.urlopen(request, timeout=10):
+            return True
+        time.sleep(POLL_SECONDS)
+    return False
+
+
+def await_model(installed: Installed, alive: Callable[[], bool], deadline: float) -> None:
+    """Before the card opens, since its idle minutes count from then."""
+    variables = installed.variables
+    if not (url := variables.get("OPENAI_BASE_URL")):
+        return
+    headers = {"Authorization": f"Bearer {variables.get('OPENAI_API_KEY', 'none')}"}
+    # A server that never comes up leaves the explorer at least half of the time.
+    until = min(time.time() + MODEL_SECONDS, (time.time() + deadline) / 2)
+    if not answers(f"{url.rstrip('/')}/models", headers, until, alive):
+        print("The model's server didn't come up, so games won't wait for it.", flush=True)
+        variables["ARCLOOM_MODEL_PATIENCE"] = "0"
+
+
+def compete(installed: Installed, gateway: str, deadline: float) -> None:
+    """A failed game raises nothing here: an error in the notebook would void the other games."""
+    key = installed.variables.setdefault("ARC_API_KEY", GATEWAY_KEY)
+    until = min(time.time() + GATEWAY_SECONDS, deadline)
+    if not answers(f"{gateway}/api/games", {"X-API-Key": key}, until):
+        raise RuntimeError(f"The gateway at {gateway} never answered.")
+    left = f"{max(deadline - time.time(), 1):.0f}"
+    swarm = ("swarm", "--competition", "--api", gateway, "--name", RUN, "--max-time", left)
+    code = installed.run("-m", "arcloom", *swarm, deadline=deadline + GRACE_SECONDS)
+    if code == 2:
+        raise RuntimeError("arcloom refused its settings: see the lines above.")
+    for _ in range(MAX_RESUMES):
+        # Killed by a signal, as when memory runs out, so the card is still open.
+        if code < 0 and time.time() < deadline:
+            code = installed.run("-m", "arcloom", "resume", RUN, deadline=deadline)
+
+
+def rehearse(installed: Installed) -> None:
+    """A rerun shows no output, so a broken graph or model server has to fail here."""
+    installed.variables |= {"ARCLOOM_FALLBACK": "none", "ARCLOOM_MODEL_PATIENCE": "0"}
+    installed.check("-m", "arcloom", "play", "--max-actions", "3", "--max-time", "300")

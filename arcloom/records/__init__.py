@@ -1,0 +1,1 @@
+"""Reads finished and live runs: summaries, comparisons, exports and replays."""

@@ -1,0 +1,132 @@
+"""Rebuilds every request that a game's models answered, from its log."""
+
+import base64
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import takewhile
+from typing import Any, Literal
+
+from langchain_core.messages import BaseMessage, messages_from_dict
+from pydantic import BaseModel
+
+from agents.chat.openai_chat import OpenAIChat
+from agents.chat.providers import SEAT
+from memory.events import Event, ModelCall, Offered, Restarted, Said
+from memory.log import GameLog, Logged
+from memory.transcript import read_message
+
+type Json = dict[str, Any]
+
+
+class Exchange(BaseModel):
+    """One line of a transcript. `messages` and `reply` are in the form of the `api`.
+
+    The request held the first `keep` messages of the role's previous request, then `messages`.
+    `tools` is None where they are as in that request. So a transcript grows only linearly.
+    """
+
+    version: Literal[1] = 1
+    step: int
+    role: str
+    api: Literal["chat", "responses"]
+    keep: int
+    messages: list[Json]
+    tools: list[Json] | None
+    reply: list[Json]
+    call: ModelCall
+
+
+class _Wire(OpenAIChat):
+    """The class that sent the requests also spells them here. It sends nothing."""
+
+    def spell(self, messages: list[BaseMessage], tools: list[Json]) -> tuple[list[Json], Any]:
+        body = self._get_request_payload(messages, tools=tools)["extra_body"]
+        return body.get("messages") or body.get("input") or [], body.get("tools", [])
+
+
+@dataclass
+class _Role:
+    said: list[Json] = field(default_factory=list)
+    tools: list[Json] = field(default_factory=list)
+    last_messages: list[Json] = field(default_factory=list)
+    last_tools: list[Json] | None = None
+
+
+def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
+    """`settings` are the run's. A seat, or another provider's model, is put in the chat form."""
+    openai_api = settings["openai_api"] or ("chat" if settings["openai_base_url"] else "responses")
+    roles: dict[str, _Role] = defaultdict(_Role)
+    for step, event, reply in _in_order(log):
+        role = roles[event.role]
+        if isinstance(event, Restarted):
+            role.said = []
+        elif isinstance(event, Offered):
+            role.tools = event.tools
+        elif isinstance(event, Said):
+            role.said.append(event.message)
+        else:
+            api = openai_api if event.model.lower().startswith("openai:") else "chat"
+            wire = _wire(event.model.partition(":")[2].strip() or event.model, api)
+            pictures = sys.maxsize if event.model == SEAT else event.pictures
+            messages, tools = wire.spell(_as_sent(log, role.said, pictures), role.tools)
+            same = takewhile(bool, map(dict.__eq__, messages, role.last_messages))
+            keep = len(list(same))
+            yield Exchange(
+                step=step,
+                role=event.role,
+                api=api,
+                keep=keep,
+                messages=messages[keep:],
+                tools=None if tools == role.last_tools else tools,
+                reply=wire.spell(_as_sent(log, [reply], 0), [])[0] if reply else [],
+                call=event,
+            )
+            role.last_messages, role.last_tools = messages, tools
+
+
+def _in_order(
+    log: GameLog,
+) -> Iterator[tuple[int, Said | Offered | Restarted | ModelCall, Json | None]]:
+    """The events with their steps. A call comes with its reply, unless a crash lost that."""
+    kinds: tuple[type[Event], ...] = (Said, Offered, Restarted, ModelCall)
+    events: list[Logged[Any]] = [logged for kind in kinds for logged in log.events(kind)]
+    events.sort(key=lambda logged: logged.number)
+    replies = [_reply(logged.event) for logged in events] + [None]
+    for place, logged in enumerate(events):
+        event = logged.event
+        if replies[place] and not isinstance(events[place - 1].event, ModelCall):
+            # A seat answers with no call.
+            yield logged.step, ModelCall(role=event.role, model=SEAT), replies[place]
+        yield logged.step, event, replies[place + 1]
+
+
+def _reply(event: Event) -> Json | None:
+    return event.message if isinstance(event, Said) and event.message["type"] == "ai" else None
+
+
+def _as_sent(log: GameLog, said: list[Json], pictures: int) -> list[BaseMessage]:
+    """With the newest `pictures` in place, and the older ones gone."""
+    sent = []
+    for message in reversed(said):
+        plain = read_message(message)
+        if plain.pictures:
+            names = plain.pictures[-pictures:] if pictures else ()
+            pictures -= len(names)
+            parts = [{"type": "text", "text": plain.text}, *(_image(log, name) for name in names)]
+            message = message | {"content": parts if names else plain.text}
+        sent.append({"type": message["type"], "data": message})
+    return messages_from_dict(sent[::-1])
+
+
+def _image(log: GameLog, name: str) -> Json:
+    encoded = base64.b64encode(log.picture(name)).decode()
+    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{encoded}"}}
+
+
+@cache
+def _wire(model: str, api: str) -> _Wire:
+    options: Json = {"model": model, "api_key": "none", "use_responses_api": api == "responses"}
+    return _Wire(**options, store=False)

@@ -1,0 +1,104 @@
+"""Checks a run, a recording or a trace against a game on disk."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+from arcloom.games import FOLDER as BUNDLED
+from arcloom.records.replay import Expected, replay
+from arcloom.records.summary import reading
+from arcloom.runs import Play, Run
+from arcloom.settings import Settings
+from arena.errors import UserError
+from arena.local import LocalArena
+from arena.recordings import Trace, Warn, has_frames, read_actions, read_recording
+from arena.types import RESET, GameInfo, Step
+from memory.events import Verified
+
+# The API takes no seed, and the toolkit's server starts every game with this one.
+SERVER_SEED = 0
+
+
+def games_for(settings: Settings, run: Run | None = None) -> LocalArena:
+    """The folder asked for; or else the run's own and the usual one. Then the bundled games."""
+    if settings.games_dir:
+        return LocalArena([settings.games_dir.expanduser(), BUNDLED])
+    folders = [*(run.record.game_folders if run else ()), settings.environments_dir.expanduser()]
+    return LocalArena([*filter(Path.is_dir, folders), BUNDLED])
+
+
+def game_seed(play: Play) -> int:
+    return SERVER_SEED if play.remote else play.seed
+
+
+def verify_play(run: Run, play: Play, arena: LocalArena) -> Verified | None:
+    """The log keeps the verdict. None for a game that never opened."""
+    with reading(run, play) as log:
+        stop = log.last() + 1  # A live run goes on meanwhile.
+        if not stop:
+            return None
+        verdict = _verify(
+            arena, play.game.game_id, game_seed(play), lambda: _expected(log.steps(0, stop))
+        )
+        log.add(verdict)
+    return verdict
+
+
+def verify_file(
+    path: Path, arena: LocalArena, seed: int | None, warn: Warn
+) -> tuple[str, Verified]:
+    """The file's game, and the verdict. `seed` beats the file's own."""
+    warn = cache(warn)  # The file is read more than once.
+    trace = read_actions(path, warn)
+    seed = trace.seed if seed is None else seed
+    if has_frames(path):
+        return trace.game_id, _verify(arena, trace.game_id, seed, partial(_frames, path, warn))
+    verdict = _verify(arena, trace.game_id, seed, partial(_outcomes, trace))
+    detail = f"{verdict.detail} The file has no frames to check."
+    return trace.game_id, verdict.model_copy(update={"detail": detail})
+
+
+def _verify(
+    arena: LocalArena, game_id: str, seed: int, record: Callable[[], Iterable[Expected]]
+) -> Verified:
+    game = _nearest_version(arena, game_id)
+    verdict = replay(lambda: arena.session(game, seed), record)
+    if game_id.lower() in (game.game_id.lower(), game.name.lower()):
+        return verdict
+    detail = f"{verdict.detail} Replayed on another version of the game, {game.game_id}."
+    return verdict.model_copy(update={"detail": detail})
+
+
+def _nearest_version(arena: LocalArena, game_id: str) -> GameInfo:
+    name = GameInfo(game_id).name.lower()
+    versions = [game for game in arena.games() if game.name.lower() == name]
+    if not versions:
+        raise UserError(
+            f"{game_id} is not on disk. Give its folder with --games-dir, "
+            "or run `arcloom games pull`."
+        )
+    return max(versions, key=lambda game: game.game_id.lower() == game_id.lower())
+
+
+def _expected(steps: Iterable[Step]) -> Iterator[Expected]:
+    for step in steps:
+        assert step.action
+        yield Expected.of(step, step.action)
+
+
+def _frames(path: Path, warn: Warn) -> Iterator[Expected]:
+    """Some recorders leave out the opening RESET, and then their first line is step 1."""
+    shift = 0
+    for step in _expected(read_recording(path, warn)):
+        shift = shift or int(step.index == 0 and step.action != RESET)
+        yield replace(step, index=step.index + shift)
+
+
+def _outcomes(trace: Trace) -> Iterator[Expected]:
+    """A trace says only how many levels it ends with. A recording may say more."""
+    steps = [Expected(index, action) for index, action in enumerate((RESET, *trace.actions))]
+    for index, (state, levels) in enumerate(trace.outcomes, start=1):
+        steps[index] = replace(steps[index], state=state, levels=levels)
+    steps[-1] = replace(steps[-1], levels=trace.levels)
+    return iter(steps)
