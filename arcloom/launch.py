@@ -19,7 +19,9 @@ from arcloom.swarming.runner import refuse_nesting
 from arena.errors import UserError
 from arena.types import GameInfo
 from graph.files import read_spec
+from graph.loading import tried_out
 from graph.spec import GraphSpec
+from memory.stores import open_journal
 from prompts.library import Prompts
 
 MAX_HINTS = 20_000
@@ -37,7 +39,11 @@ def new_run(
     refuse_nesting()
     settings = _completed(settings, any(remote for _, remote in games))
     check_models(settings, spec, providers)
+    spec = tried_out(spec)
     check_placement(spec, settings)
+    if settings.journal:
+        with open_journal(settings.journal_location):
+            pass  # It opens.
     seeds = range(settings.seed, settings.seed + settings.seeds)
     plays = [Play(game=game, seed=seed, remote=remote) for game, remote in games for seed in seeds]
     allow_open_files(len(plays))

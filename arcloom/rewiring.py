@@ -14,8 +14,8 @@ from graph.edits import Edit, after_edit, edit_from
 from graph.hints import hint_from
 from graph.references import nodes_in, split
 from graph.spec import GraphSpec, is_prompt_file
-from graph.versions import Version, read_versions
-from memory.events import Ended, Started
+from graph.versions import FIRST_REASON, Version, read_versions
+from memory.events import Started
 from memory.inbox import GRAPH, HINT, PAUSE
 from memory.log import GameLog
 
@@ -114,7 +114,7 @@ def _found(run: Run | str) -> Run:
 
 
 def _first_version(run: Run) -> Version:
-    return Version(GraphSpec(**run.record.graph), {}, "The run's first graph.", number=1)
+    return Version(GraphSpec(**run.record.graph), {}, FIRST_REASON, number=1)
 
 
 def _send(
@@ -130,7 +130,7 @@ def _send(
     answers = []
     for play in run.plays(game):
         with run.log(play) as log:
-            if (ended := log.latest(Ended)) and ended.event.status == "won":
+            if (ended := log.ending()) and ended.status == "won":
                 continue
             try:
                 if foresee:
@@ -147,8 +147,7 @@ def _await(run: Run, play: Play, number: int, deadline: float) -> Answer:
     with run.log(play) as log:
 
         def is_playing() -> bool:
-            started, ended = log.latest(Started), log.latest(Ended)
-            return bool(started and (not ended or ended.number < started.number) and run.is_live())
+            return bool(log.latest(Started)) and not log.ending() and run.is_live()
 
         reply = log.inbox.await_reply(number, lambda: time.monotonic() < deadline and is_playing())
         if reply is None and not is_playing():

@@ -1,47 +1,32 @@
 """Turns a spec into a LangGraph StateGraph."""
 
-import inspect
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 from langgraph import graph as lg
 from langgraph.runtime import Runtime, get_runtime
 
 from graph.conditions import CONDITIONS
-from graph.loading import load_function
-from graph.nodes.compare import compare, judged_compare
-from graph.nodes.delta import delta, narrated_delta
-from graph.nodes.explore import explore
-from graph.nodes.plan import plan
+from graph.guard import Node, guarded
+from graph.nodes import BUILT_IN
 from graph.nodes.prompt import prompt_node
-from graph.nodes.reflect import reflect
-from graph.nodes.tools import tools
-from graph.nodes.vision import vision
-from graph.spec import END, START, Edge, GraphSpec, NodeSpec
+from graph.references import split
+from graph.spec import END, START, Edge
 from graph.state import State
+from graph.versions import Version
 from tools.context import Context
 
-NODES: dict[str, Callable[..., Any]] = {
-    "vision": vision,
-    "delta": delta,
-    "narrated_delta": narrated_delta,
-    "compare": compare,
-    "judged_compare": judged_compare,
-    "plan": plan,
-    "tools": tools,
-    "explore": explore,
-    "reflect": reflect,
-}
 
-
-def build(spec: GraphSpec, sources: dict[str, str]) -> lg.StateGraph[State, Context]:
-    """`sources` is the text of the user's files, as `load_function` takes it."""
+def build(version: Version, own: Mapping[str, Callable[..., Any]]) -> lg.StateGraph[State, Context]:
+    """`own` has the user's functions, by node."""
+    spec = version.spec
     graph = lg.StateGraph(State, context_schema=Context)
-    for name, node in spec.nodes.items():
-        graph.add_node(name, _timed(name, _function(name, node, sources)))
+    for name in spec.nodes:
+        graph.add_node(name, _timed(name, _node(name, version, own)))
     for source in (START, *spec.nodes):
-        edges = [edge for edge in spec.edges if edge.source == source]
+        edges = spec.edges_from(source)
         if len(edges) == 1:
             graph.add_edge(_place(source), _place(edges[0].target))
         else:
@@ -50,22 +35,24 @@ def build(spec: GraphSpec, sources: dict[str, str]) -> lg.StateGraph[State, Cont
     return graph
 
 
-def _function(name: str, node: NodeSpec, sources: dict[str, str]) -> Callable[..., Any]:
+def _node(name: str, version: Version, own: Mapping[str, Callable[..., Any]]) -> Node:
+    node = version.spec.nodes[name]
     if node.disabled:
-        return lambda state: {}
-    if node.prompt:
-        return prompt_node(name, node.prompt)
-    return NODES.get(node.use) or load_function(node.use, sources)
+        return lambda state, runtime: {}
+    if node.asks:
+        return guarded(name, prompt_node(name, node.prompt or version.sources[node.use]))
+    if name in own:
+        return guarded(name, own[name], split(node.use)[0])
+    built_in: Node = getattr(import_module(f"graph.nodes.{BUILT_IN[node.use]}"), node.use)
+    return built_in
 
 
-def _timed(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
-    takes_runtime = len(inspect.signature(function).parameters) > 1
-
+def _timed(name: str, function: Node) -> Callable[..., Any]:
     def node(state: State, runtime: Runtime[Context]) -> Any:
         context = runtime.context
         context.node, started = name, time.perf_counter()
         try:
-            return function(state, runtime) if takes_runtime else function(state)
+            return function(state, runtime)
         finally:
             context.seconds[name] = context.seconds.get(name, 0) + time.perf_counter() - started
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from os import PathLike, fspath
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
@@ -9,6 +10,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 from agents.chat.providers import SEAT
 from arena.errors import UserError
 from graph.checks import check_graph
+from graph.files import read_spec
 from graph.presets import PRESETS
 from graph.references import anchored, reference_to, sources_for, split
 from graph.spec import (
@@ -318,12 +320,23 @@ def after_edit(versions: Sequence[Version], edit: Edit, by: str = "user") -> Ver
         new = replace(target, reason=f"Back to version {target.number}.", by=UNDO)
     else:
         spec = edit.apply(now.spec)
-        fresh = {split(reference)[0] for reference in edit.references()}
+        # A node is often enabled because its file has been mended.
+        named = [spec.nodes[edit.name].use] if isinstance(edit, Enable) else edit.references()
+        fresh = {split(reference)[0] for reference in filter(is_reference, named)}
         kept = {path: text for path, text in now.sources.items() if path not in fresh}
         new = Version(spec, sources_for(spec, kept), str(edit), by)
         check_graph(spec, new.sources)
         Prompts(new.prompts)
     return replace(new, number=now.number + 1)
+
+
+def edited(graph: str | PathLike[str] | GraphSpec, *edits: Edit) -> GraphSpec:
+    """A preset, a spec file or a spec with these edits made, for `play(graph=...)`."""
+    spec = graph if isinstance(graph, GraphSpec) else read_spec(fspath(graph))
+    versions = [Version(spec, {}, number=1)]
+    for edit in edits:
+        versions.append(after_edit(versions, edit))
+    return versions[-1].spec
 
 
 def _require(spec: GraphSpec, name: str, *others: str) -> None:

@@ -1,70 +1,100 @@
-"""The graph in force in one game, and its versions."""
+"""The graph in force in one game."""
+
+from contextlib import nullcontext
+from dataclasses import replace
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
 
 from graph.builder import build
-from graph.loading import load_function
+from graph.loading import Loader
+from graph.references import sources_for
 from graph.spec import GraphSpec
 from graph.state import State
-from graph.toolset import TOOLS
+from graph.toolset import available
+from graph.versions import FALLBACK, FIRST_REASON, RESUME, Version, read_versions
 from memory.events import GraphVersion
-from prompts.library import Prompts
+from prompts.library import Prompts, shipped_prompts
 from tools.context import Context
-from tools.tool import Tool
 
 THREAD: RunnableConfig = {"configurable": {"thread_id": "game"}}
-FALLBACK = "fallback"
 
 
 class LiveGraph:
     def __init__(self, context: Context, first: GraphSpec) -> None:
         """Go on with the log's newest version, or else begin with `first`."""
-        self._context = context
+        self.context = context
+        self.versions = read_versions(context.log)
+        self.shipped = shipped_prompts()
+        """As they were when the game was taken up: a later change to one needs a version."""
         self._saver = SqliteSaver(context.log.connection)
-        self.version = 0
-        versions = [logged.event for logged in context.log.events(GraphVersion)]
-        if not versions:
-            self.switch(first, "The run's first graph.")
-        elif versions[-1].by == FALLBACK:
-            self.version = versions[-1].version
-            spec = GraphSpec(**versions[-2].spec)
-            self.switch(spec, "The model is tried again.", "resume", versions[-2].sources)
+        self._loader = Loader()
+        if not self.versions:
+            self.switch(Version(first, sources_for(first, {}), FIRST_REASON))
+        elif self.now.by == FALLBACK:
+            self.switch(replace(self.versions[-2], reason="The model is tried again.", by=RESUME))
         else:
-            self.version = versions[-1].version
-            self._install(GraphSpec(**versions[-1].spec), dict(versions[-1].sources))
+            self._install(self.now)
 
-    def switch(
-        self, spec: GraphSpec, reason: str, by: str = "user", sources: dict[str, str] | None = None
-    ) -> None:
-        """Put `spec` in force, and log it as the next version."""
-        sources = dict(sources or {})
-        self._install(spec, sources)
-        self.version += 1
-        logged = spec.model_dump(mode="json")
-        self._context.log.add(
-            GraphVersion(version=self.version, spec=logged, reason=reason, by=by, sources=sources)
-        )
+    @property
+    def now(self) -> Version:
+        return self.versions[-1]
+
+    def switch(self, version: Version, letter: int | None = None) -> None:
+        """Put `version` in force and log it as the next, or raise UserError and change nothing.
+
+        The letter that asked for it is answered in the same commit, so no crash applies it twice.
+        """
+        self._install(version)
+        log, number = self.context.log, len(self.versions) + 1
+        spec, reason, by = version.spec.model_dump(mode="json"), version.reason, version.by
+        with log.transaction() if letter else nullcontext():
+            log.add(
+                GraphVersion(
+                    version=number, spec=spec, reason=reason, by=by, sources=version.sources
+                )
+            )
+            if letter:
+                log.inbox.answer(letter, version=number)
+        self.versions.append(replace(version, number=number, step=log.last()))
 
     def invoke(self, state: State) -> None:
-        """Run one turn. Only its checkpoint is kept, for the saver never prunes."""
-        self._compiled.invoke(state, THREAD, context=self._context, durability="exit")
+        """Run one turn, and keep one checkpoint, for the saver never prunes.
+
+        A turn that is cut short before it tells the planner or acts will be played again, so
+        what it wrote in `scratch` is dropped.
+        """
+        context = self.context
+        with self._saver.cursor() as cursor:
+            (kept,) = cursor.execute("SELECT max(checkpoint_id) FROM checkpoints").fetchone()
+        before = (context.log.fact("seen"), len(context.history))
+        counts = True
+        try:
+            self._compiled.invoke(state, THREAD, context=context, durability="exit")
+        except Exception:
+            counts = before != (context.log.fact("seen"), len(context.history))
+            raise
+        finally:
+            self._prune(None if counts else kept or "")
+
+    def _prune(self, keep: str | None) -> None:
+        """To the checkpoint of this id, or else the newest."""
         with self._saver.cursor() as cursor:
             for table in ("writes", "checkpoints"):
                 cursor.execute(
-                    f"DELETE FROM {table}"
-                    " WHERE checkpoint_id < (SELECT max(checkpoint_id) FROM checkpoints)"
+                    f"DELETE FROM {table} WHERE checkpoint_id"
+                    " != ifnull(?, (SELECT max(checkpoint_id) FROM checkpoints))",
+                    (keep,),
                 )
 
-    def _install(self, spec: GraphSpec, sources: dict[str, str]) -> None:
-        context = self._context
-        prompts = Prompts(spec.prompts)
-        tools = [
-            Tool.of(TOOLS[name], name) if name in TOOLS else Tool.of(load_function(name, sources))
-            for name in spec.tools
-        ]
-        graph = build(spec, sources)
+    def _install(self, version: Version) -> None:
+        context, spec = self.context, version.spec
+        prompts = Prompts(version.prompts)
+        prompts.texts = self.shipped | version.prompts
+        tools = self._loader.tools(version)
+        graph = build(version, self._loader.nodes(version))
         self._compiled = graph.compile(self._saver, store=context.journal.whole.store)
-        self.spec = spec
-        context.prompts, context.models = prompts, dict(spec.models)
-        context.tools = {tool.name: tool for tool in tools}
+        chosen = {role: spec.model_for(role) for role in spec.roles()}
+        context.models = spec.models | {role: model for role, model in chosen.items() if model}
+        context.prompts = prompts
+        context.tools = {tool.name: tool for tool in tools if available(tool.name, context)}

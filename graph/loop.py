@@ -1,76 +1,81 @@
 """The turn loop: one `invoke` after another, until the game ends."""
 
-from contextlib import suppress
 from typing import Any, cast
 
 from langgraph.types import Overwrite
 
-from agents.briefing import step_lines
-from agents.planner import Planner
-from graph.live import FALLBACK, LiveGraph
-from graph.presets import PRESETS
+from graph.ending import close_won_game
+from graph.letters import Letters
+from graph.live import LiveGraph
+from graph.recovery import Recovery
 from graph.spec import GraphSpec
 from graph.state import State
-from memory.events import Ended, Notice, Turn
+from memory.events import Ended, Turn
 from tools.context import Context
 from tools.signals import Halt, TurnOver
 
 
 def play_turns(context: Context, first: GraphSpec) -> Ended:
-    graph = LiveGraph(context, first)
-    last = context.log.latest(Turn)
-    number = last.event.number if last else 0
-    briefing = [context.prompts.render("resumed")] if last and "python" in context.tools else []
-    while True:
+    loop = TurnLoop(LiveGraph(context, first))
+    while not (ended := loop.turn()):
+        pass
+    return ended
+
+
+class TurnLoop:
+    def __init__(self, graph: LiveGraph) -> None:
+        self._graph, self._context = graph, graph.context
+        self._letters, self._recovery = Letters(graph), Recovery(graph)
+        last = graph.context.log.latest(Turn)
+        self._number = last.event.number if last else 0
+        self._resumed = last is not None
+
+    def turn(self) -> Ended | None:
+        """Read the inbox, wait out a pause and play one turn. Returns the ending, if any."""
+        gate = self._context.gate
         try:
-            context.gate.check_over()
-            context.gate.idle()
-            number += 1
-            _play_turn(context, graph, number, briefing)
-            briefing = []
-        except Halt as halt:
-            if not _falls_back(context, graph, halt):
-                if halt.status == "won" and graph.spec.runs("reflect"):
-                    _reflect_on_win(context)
-                return Ended(status=halt.status, reason=halt.reason)
+            self._between_turns()
+            gate.pause.wait(self._between_turns)
+            self._play()
+            gate.pause.end_turn()
+        except TurnOver:
+            pass
+        except Exception as error:
+            if self._recovery.mends(error):
+                return None
+            if not isinstance(error, Halt):
+                raise
+            if error.status == "won":
+                close_won_game(self._context, self._graph.now.spec)
+            return Ended(status=error.status, reason=error.reason)
+        return None
 
+    def _between_turns(self) -> None:
+        self._context.gate.check_over()
+        self._context.gate.mind_run()
+        self._letters.read()
 
-def _play_turn(context: Context, graph: LiveGraph, number: int, briefing: list[str]) -> None:
-    """All but `scratch` starts from the log, which wins over a checkpoint that fell behind."""
-    seen = context.log.fact("seen")
-    start: dict[str, Any] = {
-        "turn": number,
-        "step": context.history.latest.step.index,
-        "seen": -1 if seen is None else seen,
-        "briefing": Overwrite(briefing),
-        "pictures": [],
-        "briefed": False,
-    }
-    context.seconds.clear()
-    try:
-        with suppress(TurnOver):
-            graph.invoke(cast(State, start))
-    finally:
-        seconds = {node: round(spent, 4) for node, spent in context.seconds.items()}
-        context.log.add(Turn(number=number, graph_version=graph.version, seconds=seconds))
-        context.gate.pause.end_turn()
-
-
-def _falls_back(context: Context, graph: LiveGraph, halt: Halt) -> bool:
-    """Hand the game to the explorer, if it is the model that ended it and the user allows that."""
-    explorer = PRESETS["explorer"].model_copy(update={"models": graph.spec.models})
-    if halt.status not in ("failed", "out_of_budget") or context.options.fallback != "explorer":
-        return False
-    if graph.spec == explorer:
-        return False
-    context.log.add(Notice(text=f"{halt.reason} The explorer plays on."))
-    graph.switch(explorer, halt.reason, by=FALLBACK)
-    return True
-
-
-def _reflect_on_win(context: Context) -> None:
-    seen, steps = context.log.fact("seen"), len(context.history)
-    if seen is not None:
-        request = context.prompts.render("reflect", level=0, finished=True)
-        context.node = "reflect"
-        context.part(Planner).close_game([*step_lines(context, seen + 1, steps), request])
+    def _play(self) -> None:
+        """All but `scratch` starts from the log, which wins over a checkpoint that fell behind."""
+        context, version = self._context, self._graph.now.number
+        seen, step = context.log.fact("seen"), context.history.latest.step.index
+        briefing = self._letters.hints()
+        if self._resumed and "python" in context.tools:
+            briefing.insert(0, context.prompts.render("resumed"))
+        self._number, self._resumed = self._number + 1, False
+        start: dict[str, Any] = {
+            "turn": self._number,
+            "step": step,
+            "seen": -1 if seen is None else seen,
+            "briefing": Overwrite(briefing),
+            "pictures": [],
+            "briefed": False,
+        }
+        context.seconds.clear()
+        try:
+            self._graph.invoke(cast(State, start))
+        finally:
+            seconds = {node: round(spent, 4) for node, spent in context.seconds.items()}
+            context.log.add(Turn(number=self._number, graph_version=version, seconds=seconds))
+            self._letters.mark_heard()
+        self._recovery.after_turn(acted=context.history.latest.step.index > step)

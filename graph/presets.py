@@ -11,19 +11,26 @@ PLANNER_TOOLS = (
     "name",
     "notes",
     "search",
+    "python",
     "route",
     "explore",
 )
 
 _SEE = ((START, "vision"), ("vision", "delta"), ("delta", "compare"))
-_PLAN = (
-    ("compare", "reflect", "level_won"),
-    ("compare", "plan"),
-    ("reflect", "plan"),
-    ("plan", "tools"),
-    ("tools", END, "acted"),
-    ("tools", "plan"),
-)
+
+
+def _plan_after(node: str) -> tuple[tuple[str, ...], ...]:
+    return (
+        (node, "reflect", "level_won"),
+        (node, "plan"),
+        ("reflect", "plan"),
+        ("plan", "tools"),
+        ("tools", END, "acted"),
+        ("tools", "plan"),
+    )
+
+
+_PLAN = _plan_after("compare")
 
 
 def _preset(name: str, *edges: tuple[str, ...], **uses: str) -> GraphSpec:
@@ -46,5 +53,6 @@ PRESETS = {
         _preset(
             "tiered", *_SEE, ("compare", "explore", "level_is_young"), ("explore", END), *_PLAN
         ),
+        _preset("evolving", *_SEE, ("compare", "supervise"), *_plan_after("supervise")),
     )
 }

@@ -15,6 +15,8 @@ RESUME = "resume"
 WATCH = "watch"
 SUPERVISOR = "supervisor"
 
+FIRST_REASON = "The run's first graph."
+
 
 @dataclass(frozen=True, slots=True)
 class Version:

@@ -13,6 +13,7 @@ class Options(BaseModel):
     fallback: Literal["explorer", "none"] = "none"
     keep_card: bool = False
     pace: float = Field(default=0.0, ge=0, le=60)
+    watch: bool = False
 
     hints: str = ""
     require_predictions: bool = False

@@ -8,6 +8,7 @@ from agents.briefing import status_line
 from agents.chat.conversation import Conversation
 from graph.state import State
 from tools.context import Context
+from tools.pictures import board_picture
 
 
 def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]], State]:
@@ -21,7 +22,7 @@ def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]],
         conversation = context.part(conversation_for)
         conversation.restart(context.prompts.render("prompt_node"))
         text = "\n".join([*state["briefing"], status_line(context), "", question])
-        conversation.show(text, state["pictures"])
+        conversation.show(text, state["pictures"] or [board_picture(context)])
         answer = conversation.ask().text.strip()
         return {"briefing": [f"{name}: {answer}"], "scratch": {name: answer}}
 

@@ -1,0 +1,77 @@
+"""The supervisor: a model that reviews play, and writes questions to ask before each plan."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, StringConstraints
+
+from agents.briefing import entry_line, status_line
+from agents.chat.conversation import Conversation, Overflow
+from memory.events import Notice
+from tools.context import Context
+from tools.pictures import board_picture
+from tools.signals import Halt
+
+# The newest of each are shown, which keeps a review to a few thousand tokens.
+MAX_ENTRIES = 40
+MAX_MISSES = 20
+MAX_FAILED = 10
+# As long as a journal entry may be.
+MAX_QUESTION = 4_000
+
+
+def _node_name(written: str) -> str:
+    return re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9_-]+", "_", written.lower()))[:40] or "question"
+
+
+class Change(BaseModel):
+    action: Literal["add", "rewrite", "retire"]
+    name: Annotated[str, AfterValidator(_node_name)]
+    question: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_QUESTION)] = ""
+    reason: str = ""
+
+
+class Changes(BaseModel):
+    """The changes to make to the questions. It may be empty."""
+
+    changes: list[Change]
+
+
+def advise(
+    context: Context,
+    since: int,
+    questions: Mapping[str, str],
+    failed: Sequence[str],
+    *,
+    won: bool,
+    room: int,
+) -> list[Change]:
+    """Review the play after step `since`. `failed` lists the questions that didn't help."""
+    records = context.log.records(since + 1)
+    review = context.prompts.render(
+        "supervisor_review",
+        won=won,
+        actions=len(records),
+        predictions=sum(bool(record.expect) for record in records),
+        misses=[record for record in records if record.miss][-MAX_MISSES:],
+        journal=[entry_line(entry) for entry in context.journal.entries()[-MAX_ENTRIES:]],
+        questions=questions,
+        failed=failed[-MAX_FAILED:],
+        status=status_line(context),
+    )
+    conversation = context.part(_conversation)
+    conversation.restart(context.prompts.render("supervisor", room=room))
+    conversation.show(review, [board_picture(context)])
+    try:
+        answer = conversation.ask_for(Changes)
+    except (Halt, Overflow) as error:
+        if isinstance(error, Halt) and error.status != "failed":
+            raise
+        context.log.add(Notice(text=f"The game goes on without this review. {error}".strip()))
+        return []
+    return answer.changes if answer else []
+
+
+def _conversation(context: Context) -> Conversation:
+    return Conversation(context, "supervisor")

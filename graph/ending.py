@@ -1,0 +1,18 @@
+"""What the nodes would have done in the turn after the last level, which is never played."""
+
+from agents.briefing import step_lines
+from agents.planner import Planner
+from graph.spec import GraphSpec
+from graph.trials import Trials
+from tools.context import Context
+
+
+def close_won_game(context: Context, spec: GraphSpec) -> None:
+    if spec.runs("supervise"):
+        Trials(context).judge(won=True)
+    seen = context.log.fact("seen")
+    if spec.runs("reflect") and seen is not None:
+        request = context.prompts.render("reflect", level=0, finished=True)
+        lines = step_lines(context, seen + 1, len(context.history))
+        context.node = "reflect"
+        context.part(Planner).close_game([*lines, request])

@@ -1,0 +1,129 @@
+"""The supervisor's nodes: on trial until they help, and then kept in the journal."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from agents.supervisor import Change
+from graph.edits import Edit, Insert, Remove, Replace
+from graph.spec import GraphSpec
+from graph.versions import SUPERVISOR
+from memory.events import GraphVersion
+from memory.inbox import GRAPH
+from memory.journal import Standing
+from memory.log import Record
+from tools.context import Context
+
+FACT = "supervisor"
+KIND = "node"
+# Each costs a model call in every turn.
+MAX_NODES = 3
+# Twice what a level takes in the winning trace of the median development game.
+STALL_ACTIONS = 70
+# Fewer predictions than this say little about a rate of misses.
+MIN_PREDICTIONS = 5
+# The share of the earlier rate of misses below which a node counts as having helped.
+BETTER = 2 / 3
+
+
+class Trial(BaseModel):
+    question: str
+    since: int
+    """The newest step when it joined the graph."""
+    kept: bool = False
+
+
+class Ledger(BaseModel):
+    reviewed: int | None = None
+    """The newest step at the last review; None before the supervisor's first turn."""
+    nodes: dict[str, Trial] = {}
+
+
+def read_ledger(context: Context) -> Ledger:
+    return Ledger(**context.log.fact(FACT) or {})
+
+
+class Trials:
+    """One review. Its edits go through the inbox, and are checked and logged like anyone's."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._step = context.history.latest.step.index
+        self._edits: list[Edit] = []
+        logged = context.log.latest(GraphVersion)
+        assert logged
+        self._in_graph = GraphSpec(**logged.event.spec).nodes
+        # A node that a person has since removed, disabled or rewritten is no longer ours.
+        self.nodes = {
+            name: trial
+            for name, trial in read_ledger(context).nodes.items()
+            if (node := self._in_graph.get(name))
+            and node.prompt == trial.question
+            and not node.disabled
+        }
+
+    def recall(self) -> None:
+        """Put the nodes that earlier runs kept on trial again."""
+        for entry in self._context.journal.entries(KIND):
+            if entry.status != "refuted":
+                name = str(entry.data.get("name", f"node-{entry.id}"))
+                self.change(Change(action="add", name=name, question=entry.text))
+
+    def judge(self, *, won: bool) -> None:
+        """A node stays if a level was won in its trial, or if far fewer predictions missed."""
+        log = self._context.log
+        for name, trial in list(self.nodes.items()):
+            if trial.kept or trial.since == self._step:
+                continue
+            before = _miss_rate(log.records(max(trial.since - STALL_ACTIONS, 0), trial.since + 1))
+            after = _miss_rate(log.records(trial.since + 1))
+            if won or (before is not None and after is not None and after < BETTER * before):
+                trial.kept = True
+                self._note(name, "verified", "a level was won" if won else "fewer misses")
+            else:
+                self._retire(name, "no level was won, and predictions were no better")
+
+    def change(self, change: Change) -> None:
+        """The supervisor may touch no node but its own."""
+        name, question = change.name, change.question
+        if change.action == "retire":
+            if name in self.nodes:
+                self._retire(name, change.reason or "the supervisor retired it")
+        elif not question or (name in self.nodes and self.nodes[name].question == question):
+            return
+        elif name in self.nodes:
+            self._edits.append(Replace(name=name, prompt=question))
+            self.nodes[name] = Trial(question=question, since=self._step)
+        elif name not in self._in_graph and len(self.nodes) < MAX_NODES:
+            self._edits.append(Insert(name=name, prompt=question, after=self._context.node))
+            self.nodes[name] = Trial(question=question, since=self._step)
+
+    def close(self) -> bool:
+        """Log the review and send its edits in one commit. Returns whether there were any."""
+        log = self._context.log
+        with log.transaction():
+            log.set_fact(FACT, Ledger(reviewed=self._step, nodes=self.nodes).model_dump())
+            for edit in self._edits:
+                log.inbox.post(GRAPH, {"edit": edit.model_dump(), "by": SUPERVISOR})
+        return bool(self._edits)
+
+    def _retire(self, name: str, why: str) -> None:
+        self._note(name, "refuted", why)
+        self._edits.append(Remove(name=name))
+        del self.nodes[name]
+
+    def _note(self, name: str, status: Standing, why: str) -> None:
+        self._context.journal.write(
+            self.nodes[name].question,
+            author=SUPERVISOR,
+            step=self._step,
+            status=status,
+            key=name,
+            kind=KIND,
+            data={"name": name, "why": why},
+        )
+
+
+def _miss_rate(records: Sequence[Record]) -> float | None:
+    missed = [bool(record.miss) for record in records if record.expect or record.miss]
+    return sum(missed) / len(missed) if len(missed) >= MIN_PREDICTIONS else None
