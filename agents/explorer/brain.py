@@ -32,6 +32,7 @@ class Explorer:
         self._plan: deque[tuple[Action, Node | None]] = deque()
         self._last: Percept | None = None
         self._undoes: bool | None = None
+        self._undo_misses = 0
         self._flickers: set[int] = set()
         self._why = ""
 
@@ -114,8 +115,9 @@ class Explorer:
             return
         if action.id == UNDO and self._undoes is not False and not percept.died:
             back = self._past.pop() if self._past else None
-            if back and self._undoes is None:
-                self._undoes = back.scene == scene
+            if back:
+                self._undoes = atlas.has_seen(scene) or bool(self._undoes)
+                self._undo_misses += 1 if back.scene != scene else -0.1
             if back and back.scene == scene:
                 self.node = back
             else:
@@ -179,7 +181,7 @@ class Explorer:
         starts = [here]
         if self._spent and last.step.known and (not allowed or allowed(RESET)):
             starts.append(Trail(self.atlas.start, 1, min(self._life, left + self._spent + 1), RESET, here))
-        if self._undoes is not False and self._can_undo and (not allowed or allowed(action_of(UNDO))):
+        if self._undoes is not False and self._undo_misses < 2 and self._can_undo and (not allowed or allowed(action_of(UNDO))):
             trail = here
             for node in self._past[:-9:-1]:
                 trail = Trail(node, trail.length + 1, trail.left - 1, action_of(UNDO), trail)
@@ -211,7 +213,7 @@ class Explorer:
         return Move(self._plan[0][0], why=self._why)
 
     def route_to_cell(self, x: int, y: int) -> list[Move] | None:
-        return self._route(lambda node: any(b.covers(x, y) for _, b in node.bodies))
+        return self._route(lambda node: any(b.covers(x, y) for _, b in node.bodies or ()))
 
     def route_to_board(self, board: Board) -> list[Move] | None:
         scene = scene_of(board, self.atlas.hidden)

@@ -93,7 +93,7 @@ class Goals:
         self._looks: set = set()
         self._cleared: set[int] = set()
         self.goals, self.current = {}, None
-        self._curious = 0
+        self._curious = self._pursued = 0
         self._stalled, self._nearest = 0, 9.0
         self._patience = PATIENCE
 
@@ -119,18 +119,23 @@ class Goals:
         if changed:
             old, self.goals = self.goals, {}
             for goal in self._guess():
-                key = (goal.relation, goal.colours, goal.pulls)
-                goal.spent = max([g.spent for g in old.values() if (g.relation, g.colours) == key[:2]], default=0)
-                goal.weight *= self._credit(goal)
-                self.goals[key] = old.get(key, goal)
+                key = (goal.relation, goal.colours, tuple(pull.region for pull in goal.pulls))
+                earlier = old.pop(key, None)
+                if earlier and earlier.pulls == goal.pulls:
+                    goal = earlier
+                elif earlier:
+                    goal.spent = earlier.spent
+                self.goals[key] = goal
+            self.goals |= {key: goal for key, goal in old.items() if goal.relation == "colour" and goal.colours}
             self._pick()
 
-    def _credit(self, goal: Goal) -> float:
+    def _weight(self, goal: Goal, recognised: bool) -> float:
         if goal.colours and (goal.relation, goal.colours) in self.proven:
-            return W_PROVEN * self.proven[goal.relation, goal.colours] / goal.weight
+            return W_PROVEN * self.proven[goal.relation, goal.colours] ** 2
+        weight = goal.weight * (0.2 if goal.best < 0.02 else 1)
         if goal.relation in self.proven and goal.relation in ("shape", "colour"):
-            return W_RELATION
-        return 0.3 if self.proven else 1.0
+            return weight * (W_RELATION if not recognised or not goal.colours else 0.5)
+        return weight * (0.3 if self.proven else 1.0)
 
     def won(self, solved: list[Scene], seen: list[Node], step: int) -> None:
         for goal in self.goals.values():
@@ -151,6 +156,7 @@ class Goals:
                 return
         if goal:
             goal.spent += 1
+            self._pursued += 1
         else:
             self._curious += 1
 
@@ -161,8 +167,9 @@ class Goals:
     def _pick(self) -> None:
         self._stalled, self._nearest = 0, 9.0
         goals = self.goals.values()
-        goal = min(goals, key=lambda g: (g.spent + PATIENCE) / g.weight, default=None)
-        if goal and sum(g.spent for g in goals) * CURIOUS > self._curious + PATIENCE * goal.weight:
+        known = any(self.proven.get((g.relation, g.colours), 0) > 0.9 for g in goals if g.colours)
+        goal = min(goals, key=lambda g: (g.spent + PATIENCE) / self._weight(g, known), default=None)
+        if goal and self._pursued * CURIOUS > self._curious + PATIENCE * self._weight(goal, known):
             goal = None
         self.current = goal
         self._patience = PATIENCE + (goal.spent if goal else self._curious) // 4

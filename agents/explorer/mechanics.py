@@ -16,8 +16,9 @@ from vision.cells import union
 from vision.things import Layers, Thing
 
 BELIEF = 0.4
-MAX_TWINS = 24
-FLOOR_CLICKS = 2
+MAX_TWINS = 10
+MAX_CLICKS = 16
+MAX_SWITCHES = 8
 KEY_PRIOR = 0.7
 CLICK_PRIOR = 0.4
 SPECK_PRIOR = 0.15
@@ -65,7 +66,7 @@ class Mechanics:
 
     def survey(self, node: Node, atlas: Atlas) -> None:
         """Work out the options of `node` afresh."""
-        if node.board is not None:
+        if node.board is not None or node.bodies is None:
             node.bodies = self.motion.bodies(node.scene, node.things)
         mode = atlas.mode(node.scene)
         actions: list[tuple[Action, Thing | None]] = [(action_of(id_), None) for id_ in self.keys]
@@ -95,26 +96,38 @@ class Mechanics:
         if self._forecast_repaint(option, node, atlas):
             situations = [("repaint", thing.kind if thing else action.id)]
             situations.append(("repaint", option.control, mode))
-        elif option.control in self.motion.shifts:
+        elif option.control in self.motion.shifts and not (thing and self._fails("shift", option)):
             option.strides = self.motion.strides(option.control, node.scene, node.bodies)
             if option.strides:
                 met = _met(option.strides)
-                situations = [met] if thing is None else [(option.control, met)]
+                if thing is None:
+                    situations = [met[0], met] if len(met) > 1 else [met[0]]
+                else:
+                    situations = [("shift", thing.kind), (option.control, met[0])]
                 self._forecast_motion(option, node, atlas)
         option.tallies = [self.tallies[situation] for situation in situations]
         option.trusted = option.trusted and option.belief() >= BELIEF
         return option
 
+    def _fails(self, forecast: str, option: Option) -> bool:
+        record = self.tallies.get((forecast, option.thing.kind if option.thing else option.control))
+        return record is not None and record.held + 2 < BELIEF * record.tries
+
     def _forecast_motion(self, option: Option, node: Node, atlas: Atlas) -> None:
         going = [stride for stride in option.strides if stride.passes is not False]
+        lead = option.strides[0]
+        if lead.passes is False:
+            bumps = self.tallies[lead.situation]
+            if 2 * bumps.noops >= bumps.tries:
+                going = []
         if going:
-            option.trusted = all(
-                stride.passes
-                and stride.shift.weight > TRUSTED
-                and (stride.shift.held > 1 or not option.thing)
-                for stride in going
+            lead = going[0]
+            option.trusted = bool(
+                lead.passes
+                and lead.shift.weight > TRUSTED
+                and (lead.shift.held > 1 or not option.thing)
             )
-            option.prior = FORECAST_PRIOR if option.trusted else 1.0
+            option.prior = FORECAST_PRIOR if option.trusted else 0.4 if lead.passes else 1.0
         elif _meets_rarity(option.strides[:1], node.scene):
             # A rare colour that stops a body may be a door, which opens some day.
             going, option.prior = option.strides[:1], FORECAST_PRIOR
@@ -133,6 +146,8 @@ class Mechanics:
 
     def _forecast_repaint(self, option: Option, node: Node, atlas: Atlas) -> bool:
         thing = option.thing
+        if self._fails("repaint", option):
+            return False
         found = self.repaints.match(option.control, _anchor(thing), node.scene)
         if found is None and thing and option.control not in self._inert:
             found = self.repaints.match(("kind", thing.kind), _anchor(thing), node.scene)
@@ -142,7 +157,11 @@ class Mechanics:
         option.after = after = atlas.node(painted(node.scene, layers), node)
         if after.board is None:
             after.under = node.under
-            after.bodies = self.motion.bodies(after.scene, ()) if node.bodies else []
+            cells = union(cells for _, cells in layers)
+            if any(cells >> SIZE * b.y + b.x & b.look.cells for _, b in node.bodies):
+                after.bodies = None
+            else:
+                after.bodies = node.bodies
         option.trusted, option.prior = True, FORECAST_PRIOR
         return True
 
@@ -166,7 +185,7 @@ class Mechanics:
         if noop and thing and option.control not in self.live:
             self._inert.add(option.control)
         if thing and not noop:
-            self.live.setdefault(option.control, thing)
+            self.live[option.control] = self.live.pop(option.control, thing)
         if "rules" in self._without:
             return
         if option.repaint:
@@ -204,31 +223,41 @@ class Mechanics:
     def _clicks(self, node: Node) -> Iterator[tuple[Action, Thing]]:
         """One click for each thing; for a kind that seems dead, one for all of them."""
         if node.board is None:
-            for thing in list(self.live.values())[-MAX_TWINS:]:
+            for thing in list(self.live.values())[-MAX_SWITCHES:]:
                 if shows(node.scene, thing.layers):
                     yield action_of(CLICK, *thing.point), thing
             return
-        kinds: dict[int, list[Thing]] = defaultdict(list)
+        by_id: dict[int, list[Thing]] = defaultdict(list)
         for thing in node.things:
-            kinds[thing.look.kind].append(thing)
-        for kind, twins in kinds.items():
-            if twins[0].backdrop:
-                for _ in range(FLOOR_CLICKS):
-                    x, y = self._random.randrange(SIZE), self._random.randrange(SIZE)
-                    for thing in twins:
-                        if thing.covers(x, y):
-                            yield action_of(CLICK, x, y), thing
-                continue
-            tally = self.tallies.get(("kind", kind))
-            most = MAX_TWINS if tally and tally.noops < tally.tries else 1
-            first = self._random.randrange(len(twins))
+            by_id[thing.look.kind].append(thing)
+        ranked = []
+        random = self._random.random
+        for kind, twins in by_id.items():
+            thing = twins[0]
+            chance = _salience(thing)
+            for situation in (("colour", thing.colour), ("kind", kind)):
+                if tally := self.tallies.get(situation):
+                    chance = (tally.tries - tally.noops + chance) / (tally.tries + 1)
+            ranked.append((chance * (0.2 + random()), chance, twins))
+        ranked.sort(key=lambda entry: -entry[0])
+        room = MAX_CLICKS
+        for _, chance, twins in ranked:
+            most = MAX_TWINS if chance > 0.41 else 1
+            first = int(random() * len(twins))
             for thing in twins[first:] + twins[:first]:
-                action = action_of(CLICK, *thing.point)
+                point = thing.point
+                if thing.backdrop:
+                    x, y = int(random() * SIZE), int(random() * SIZE)
+                    point = (x, y) if thing.covers(x, y) else point
+                action = action_of(CLICK, *point)
                 if action not in node.edges:
                     yield action, thing
                     most -= 1
+                    room -= 1 if chance > 0.2 else 4
                     if not most:
                         break
+            if room <= 0:
+                return
 
 
 def _met(strides: list[Stride]) -> Hashable:

@@ -89,6 +89,7 @@ class Motion:
         self._looks: dict[Look, Build] = {}
         self._builds: list[Build] = []
         self._eaten: set[int] = set()
+        self._obedience: dict[Build, float] = defaultdict(lambda: 0.5)
         self._open: set[tuple[int, int]] = set()
         self._walls: set[tuple[int, int]] = set()
 
@@ -134,6 +135,8 @@ class Motion:
                 if not cells & taken:
                     taken |= cells
                     strides.append(self._stride(shift, body, cells, scene))
+        if len(strides) > 1:
+            strides.sort(key=lambda stride: -self._obedience[stride.shift.build])
         return strides
 
     def _stride(self, shift: Shift, body: Thing, cells: Cells, scene: Scene) -> Stride:
@@ -166,7 +169,7 @@ class Motion:
         step: int,
     ) -> None:
         """Weigh the `strides` that were forecast against the bodies that really `moved`."""
-        for stride in strides:
+        for stride in strides[:1] if before == after else strides:
             if stride.end is not stride.body and before != after and arrived(stride, after):
                 if not any(was.cells & stride.body.cells for was, _ in moved):
                     moved = [*moved, (stride.body, stride.end)]
@@ -188,6 +191,7 @@ class Motion:
         shifts = self.shifts[control]
         shift = next((s for s in shifts if (s.build, s.dx, s.dy) == (build, dx, dy)), None)
         if shift is None:
+            self._obedience[build] *= 0.9
             shift = Shift(build, dx, dy, -1)
             if len(shifts) >= MAX_SHIFTS:
                 shifts.remove(min(shifts, key=lambda s: s.step))
@@ -215,6 +219,7 @@ class Motion:
     def _weigh(self, control: Hashable, shift: Shift, *, held: bool) -> None:
         self.version += not held or shift.held < 2 or shift.weight < TRUSTED
         shift.weigh(held=held)
+        self._obedience[shift.build] += 0.1 * (held - self._obedience[shift.build])
         self.shifts[control].sort(key=lambda s: (-s.build[1], -s.weight))
 
     def _conjecture(self, key: int, shift: Shift) -> None:

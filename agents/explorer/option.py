@@ -55,12 +55,14 @@ class Option:
 
     def moved_as_forecast(self, after: Scene) -> bool:
         going = [stride for stride in self.strides if stride.passes is not False]
-        return bool(going) and all(arrived(stride, after) for stride in going)
+        return bool(going) and arrived(going[0], after)
 
     def belief(self) -> float:
         """The chance that it leads to `after`."""
-        last = self.tallies[-1]
-        return (last.held + 1) / (last.tries + 1)
+        belief = 1.0
+        for tally in self.tallies:
+            belief = (tally.held + belief) / (tally.tries + 1)
+        return belief
 
     def worth(self) -> float:
         """On a log scale. Each tally refines the estimate of the broader one before it."""

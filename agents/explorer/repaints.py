@@ -5,6 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 from agents.explorer.scene import Point, Scene, layers_in, shows
+from arena.types import SIZE
 from vision.cells import Cells, shifted
 from vision.things import Layers
 
@@ -36,6 +37,10 @@ class Repaints:
         for repaint in self.known.get(control, ()):
             if repaint.held > repaint.missed:
                 dx, dy = anchor[0] - repaint.anchor[0], anchor[1] - repaint.anchor[1]
+                colour, cells = repaint.before[0]
+                first = cells.bit_length() - 1 + SIZE * dy + dx
+                if first < 0 or not scene[colour] >> first & 1:
+                    continue
                 if shows(scene, _moved(repaint.before, dx, dy)):
                     return repaint, _moved(repaint.after, dx, dy)
         return None

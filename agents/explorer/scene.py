@@ -37,7 +37,10 @@ def layers_in(scene: Scene, cells: Cells) -> Layers:
 
 
 def shows(scene: Scene, layers: Layers) -> bool:
-    return all(scene[colour] & cells == cells for colour, cells in layers)
+    for colour, cells in layers:  # noqa: SIM110 (a generator takes twice as long)
+        if scene[colour] & cells != cells:
+            return False
+    return True
 
 
 def painted(scene: Scene, layers: Iterable[tuple[int, Cells]]) -> Scene:

@@ -14,11 +14,15 @@ from arena.types import Action
 
 TRAVEL = 1.0
 NOVELTY = 1.0
-SURVEYS = 2.0
-SURVEY_BANK = 500
-REACH = 60
-REACH_BANK = 4000
-NEAR = 30
+SURVEYS = 6
+SURVEY_BANK = 4000
+SHARE = 0.3
+REACH = 50
+REACH_BANK = 10_000
+FAR = 3000
+NEAR = 60
+MARGIN = 0.5
+LEAP = 3.0
 
 
 class Trail(NamedTuple):
@@ -62,10 +66,8 @@ def trails(starts: list[Trail], allowed: Callable[[Action], bool] | None) -> Ite
 class Search:
     def __init__(self, mechanics: Mechanics) -> None:
         self._mechanics = mechanics
-        self._surveys = float(SURVEY_BANK)
-        self._reach = float(REACH_BANK)
-        self._usual = -math.inf
-        self._goal = None
+        self.refill()
+        self.value = 0.0
 
     def earn(self) -> None:
         self._surveys = min(SURVEY_BANK, self._surveys + SURVEYS)
@@ -84,31 +86,40 @@ class Search:
         mechanics = self._mechanics
         found, most = None, -math.inf
         version = mechanics.version
-        surveys = self._surveys / 3
-        reach = self._reach / 2
-        for count, trail in enumerate(trails(starts, allowed)):
+        far = self._reach > 0 or (starts[0].node is atlas.start and self._reach > -REACH_BANK)
+        reach = FAR if far else NEAR
+        floor = self._surveys * (1 - SHARE)
+        margin = MARGIN + 12 * self._surveys / SURVEY_BANK
+        spent = 0
+        for trail in trails(starts, allowed):
             node = trail.node
             cost = TRAVEL * math.log(1 + trail.length)
-            if found and most > -8 - (14 if goal else 0) and count > reach:
+            if found and spent > reach:
                 break
             if not goal and most > 1.0 + NOVELTY * 0.5 - cost:
                 break
-            self._reach -= 1
-            if node.version != version and (
-                surveys > 0 or not count or (node.version < 0 and node.board is not None)
-            ):
-                mechanics.survey(node, atlas)
-                surveys -= 1
-                self._surveys -= 1
-            if node.bounds.get(goal, math.inf) - cost <= most:
+            spent += 1
+            bound = node.bounds.get(goal)
+            if node.version != version and (not trail.length or not found or self._surveys > floor or (node.version < 0 and node.board is not None)):
+                hope = _promise(node, goal, atlas) - cost
+                if not found or hope + margin > most:
+                    mechanics.survey(node, atlas)
+                    self._surveys -= (2 + len(node.options)) * bool(trail.length)
+                    bound = None
+            if not node.options or (bound is not None and bound - cost <= most):
+                continue
+            here = _promise(node, goal, atlas)
+            if bound is None and here + LEAP - cost < most:
+                node.bounds[goal] = here + LEAP
+                spent += 1
                 continue
             value, option = _best_option(node, goal, allowed, atlas)
+            spent += len(node.options)
             node.bounds[goal] = value
             if option and value - cost > most:
                 found, most = (trail, option), value - cost
         self.value = most
-        self._reach = max(self._reach, 0)
-        self._surveys = max(self._surveys, 0)
+        self._reach -= spent * far
         return found
 
 
