@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 
 from filelock import FileLock
+from langgraph.store.base import BaseStore
 from langgraph.store.sqlite import SqliteStore
 
 from arena.errors import UserError
@@ -15,8 +16,23 @@ from memory.journal import Journal
 
 @contextmanager
 def open_journal(location: str) -> Iterator[Journal]:
-    """The journal in a SQLite file. The threads of a process may share it."""
-    path = Path(location)
+    """The journal in a SQLite file, or at a PostgreSQL URL. A process's threads may share it."""
+    with _in_postgres(location) if "://" in location else _in_file(Path(location)) as store:
+        yield Journal(store)
+
+
+def _in_postgres(url: str) -> AbstractContextManager[BaseStore]:
+    if not url.lower().startswith(("postgresql://", "postgres://")):
+        raise UserError("ARCLOOM_JOURNAL should be a file's path, or begin with postgresql://.")
+    try:
+        from memory.postgres import SharedStore
+    except ImportError:
+        raise UserError("A PostgreSQL journal needs `uv sync --extra postgres`.") from None
+    return closing(SharedStore(url))
+
+
+@contextmanager
+def _in_file(path: Path) -> Iterator[BaseStore]:
     with ExitStack() as stack:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -26,4 +42,4 @@ def open_journal(location: str) -> Iterator[Journal]:
                 store.setup()
         except (OSError, sqlite3.DatabaseError) as error:
             raise UserError(f"Can't open the journal {path}: {error}.") from error
-        yield Journal(store)
+        yield store

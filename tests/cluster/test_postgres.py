@@ -1,0 +1,78 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from arena.errors import UserError
+from memory.journal import Entry
+from memory.stores import open_journal
+from tests.support.playing import arcloom
+
+
+@pytest.fixture
+def url(postgres, request):
+    """Of a new, empty database."""
+    import psycopg
+
+    with psycopg.connect(postgres.url(), autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {request.node.name}")
+    return postgres.url(request.node.name)
+
+
+def test_many_can_open_a_new_journal_at_once(url):
+    def write(number):
+        with open_journal(url) as journal:
+            journal.put(Entry(text=f"Lesson {number}", game="keys"))
+
+    with ThreadPoolExecutor(8) as threads:
+        list(threads.map(write, range(24)))
+    with open_journal(url) as journal:
+        assert len(journal.entries("keys")) == 24
+        assert journal.entries("key") == []
+
+
+def test_any_text_can_be_kept_changed_and_removed(url):
+    with open_journal(url) as journal:
+        entry = journal.put(Entry(text="門 '); -- \0", game="keys"))
+        assert journal.get(entry.id).text == "門 '); -- \ufffd"
+        moved = journal.edit(entry, game="tile")
+        assert [found.game for found in journal.entries()] == ["tile"]
+        journal.remove(moved)
+        assert journal.entries() == []
+
+
+def test_the_journal_outlasts_a_restart_of_its_server(url, postgres):
+    with open_journal(url) as journal:
+        journal.put(Entry(text="Before"))
+        postgres.control("restart")
+        journal.put(Entry(text="After"))
+        assert [entry.text for entry in journal.entries()] == ["Before", "After"]
+
+
+def test_workers_share_it_and_no_file_has_its_password(url, home):
+    flags = ("--game", "keys,trek", "--max-actions", 60, "--workers", 2, "--json")
+    done = arcloom("swarm", *flags, env={"ARCLOOM_JOURNAL": url})
+    assert [game["actions"] for game in json.loads(done.stdout)["games"]] == [60, 60]
+    with open_journal(url) as journal:
+        assert {entry.game for entry in journal.entries()} == {"keys", "trek"}
+    assert not (home / "journal.db").exists()
+    assert not [path for path in home.rglob("*.*") if b"s3cret" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("password", "cause"),
+    [
+        ("hunter2", "password authentication failed"),
+        ("hunter2@hunter2", "written as %40"),
+        ("hunter2/hunter2", "written as %40"),
+        ("hunter2%zz", "written as %40"),
+    ],
+)
+def test_a_bad_password_is_explained_and_not_shown(postgres, password, cause):
+    with (
+        pytest.raises(UserError, match=cause) as raised,
+        open_journal(postgres.url(password=password)),
+    ):
+        pass
+    assert "hunter2" not in str(raised.value)
+    assert raised.value.__cause__ is None
