@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from arena.types import Board
 from vision.camera import find_scroll
-from vision.cells import Box, Cells, Vector, box_of, by_colour, cells_of, clusters
+from vision.cells import Box, Cells, Planes, Vector, box_of, by_colour, cells_of, clusters
 from vision.events import Change, Event
-from vision.things import Thing
+from vision.things import BACKDROP_SIZE, Thing
 from vision.tracker import Tracker
 from vision.tracks import Difference
 
@@ -111,9 +111,16 @@ class Animation:
                 events = tracker.scroll(diff, scroll, hidden)
             else:
                 events = tracker.update(diff, hidden)
-            moves += [(event, tracker.origin) for event in events if event.kind is Change.MOVED]
+            moves += [(event, tracker.origin) for event in events if _is_journey(event, diff.new)]
             board, old = frame, diff.new
         return moves
+
+
+def _is_journey(event: Event, planes: Planes) -> bool:
+    """A move, unless of a scrap in a wall's colour, such as a sprite's outline."""
+    if event.kind is not Change.MOVED or event.thing is None:
+        return False
+    return any(planes[colour].bit_count() < BACKDROP_SIZE for colour in event.thing.colours)
 
 
 def _goes_straight(a: Vector, b: Vector, c: Vector) -> bool:

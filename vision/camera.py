@@ -14,11 +14,12 @@ from vision.cells import (
     Vector,
     box_of,
     by_colour,
+    clusters,
     mask_of,
     shifted,
     union,
 )
-from vision.things import CLEAR
+from vision.things import CLEAR, Thing
 from vision.tracks import Difference
 
 # A scroll by one cell redraws at least the outline of a room.
@@ -32,8 +33,15 @@ MIN_PEAK = 0.7
 MAX_UNEXPLAINED = 0.2
 # A camera takes nearly every detail along, so one left behind outweighs this many that came.
 STRAY_PENALTY = 4
+# The most that a sum of frames has been seen to miss, and one more.
+MAX_SLIP = 3
 # The views that a map keeps, at 4 kB each.
 MAX_VIEWS = 64
+
+# A camera follows nothing wider or taller than this.
+MAX_FOLLOWED = SIZE // 4
+STAGE = Box(0, 0, SIZE, SIZE).grown(-SIZE // 8).cells
+"""A camera keeps the player in here, and a display that ignores the camera stands outside."""
 
 _INNER = Box(1, 1, SIZE - 2, SIZE - 2).cells
 # A fixed code for each pair of neighbouring colours. It is zero where they are equal.
@@ -43,11 +51,12 @@ _CODES = _CODES.astype(np.float32)
 
 @dataclass(frozen=True, slots=True, eq=False)
 class View:
-    """A board that the camera has left. `skip` holds what is no part of the scenery."""
+    """A board that the camera has left. `skip` holds displays that are no part of the level."""
 
     origin: Vector
     board: Board
     skip: Cells
+    movers: tuple[Thing, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -72,22 +81,40 @@ def find_scroll(before: Board, diff: Difference, hidden: Cells) -> Vector | None
         if shift := _shift(before, frame, old, new, hidden, guess=last):
             x, y, last = x + shift[0], y + shift[1], shift
         before, old = frame, new
-    return (x, y) if x or y else direct
+    return _lined_up((x, y), diff, hidden) if x or y else direct
 
 
 def with_view(views: tuple[View, ...], view: View) -> tuple[View, ...]:
     return (*(other for other in views[1 - MAX_VIEWS :] if other.origin != view.origin), view)
 
 
-def stitch(views: tuple[View, ...]) -> Map:
-    """Later views are drawn over earlier ones."""
+def stitch(views: tuple[View, ...], present: set[int]) -> Map:
+    """Later views are drawn over earlier ones. Things with `present` ids are drawn only once."""
     xs, ys = zip(*(view.origin for view in views), strict=True)
     pixels = np.full((max(ys) - min(ys) + SIZE, max(xs) - min(xs) + SIZE), CLEAR, np.int8)
     for view in views:
         x, y = view.origin[0] - min(xs), view.origin[1] - min(ys)
         window = pixels[y : y + SIZE, x : x + SIZE]
-        np.copyto(window, view.board.view(np.int8), where=~mask_of(view.skip))
+        skip = union([thing.cells for thing in view.movers if thing.id in present], view.skip)
+        np.copyto(window, view.board.view(np.int8), where=~mask_of(skip))
     return Map(pixels, (min(xs), min(ys)))
+
+
+def _lined_up(total: Vector, diff: Difference, hidden: Cells) -> Vector | None:
+    """A sum of frames may miss a short one, so the ends decide where they overlap enough."""
+    x, y = total
+    if max(abs(x), abs(y)) > SIZE - SIZE // 4:
+        return total
+    shown = EVERYWHERE & ~hidden
+
+    def errors(camera: Vector) -> int:
+        dx, dy = -camera[0], -camera[1]
+        overlap = shifted(shown, dx, dy) & shown
+        return (overlap & ~_agreeing(diff.old, diff.new, dx, dy)).bit_count()
+
+    slips = sorted(range(-MAX_SLIP, MAX_SLIP + 1), key=abs)
+    best = min([(x + slip, y) for slip in slips] + [(x, y + slip) for slip in slips], key=errors)
+    return best if best != (0, 0) else None
 
 
 def _is_widespread(cells: Cells) -> bool:
@@ -106,8 +133,8 @@ def _shift(
     guess: Vector | None = None,
 ) -> Vector | None:
     """`guess` is taken, with no search, if it fits."""
-    stage = EVERYWHERE & ~hidden
-    changed = stage & ~_agreeing(old, new, 0, 0)
+    shown = EVERYWHERE & ~hidden
+    changed = shown & ~_agreeing(old, new, 0, 0)
     if not _is_widespread(changed):
         return None
     old_detail, detail = _detail(old), _detail(new)
@@ -116,23 +143,37 @@ def _shift(
 
     def score(camera: Vector) -> int:
         dx, dy = -camera[0], -camera[1]
-        overlap = shifted(stage, dx, dy) & stage
+        overlap = shifted(shown, dx, dy) & shown
         wrong = overlap & ~_agreeing(old, new, dx, dy)
-        if (wrong & changed).bit_count() > MAX_UNEXPLAINED * (changed & overlap).bit_count():
+        allowed = MAX_UNEXPLAINED * (changed & overlap).bit_count()
+        if (wrong & changed).bit_count() > 3 * allowed or not _is_widespread(changed & ~wrong):
             return 0
+        explained = (changed & overlap & ~wrong & detail).bit_count()
         # Pieces that slide together leave the rest behind, and nothing crosses the border.
-        crossing = detail & stage & ~overlap or old_detail & stage & ~shifted(overlap, -dx, -dy)
-        penalty = STRAY_PENALTY if crossing else STRAY_PENALTY**2
-        explained = changed & overlap & ~wrong
-        if not _is_widespread(changed & ~wrong):
+        crossing = detail & ~overlap | old_detail & ~shifted(overlap, -dx, -dy)
+        if not crossing & changed:
+            return explained - STRAY_PENALTY**2 * (wrong & detail).bit_count()
+        wrong &= ~_followed(wrong, dx, dy)
+        if (wrong & changed).bit_count() > allowed:
             return 0
-        return (explained & detail).bit_count() - penalty * (wrong & detail).bit_count()
+        return explained - STRAY_PENALTY * (wrong & detail).bit_count()
 
     if guess and score(guess) > 0:
         return guess
     scores = {camera: score(camera) for camera in _peaks(before, after)}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] > 0 else None
+
+
+def _followed(wrong: Cells, dx: int, dy: int) -> Cells:
+    """Where a piece that the camera follows is missed, and where it is found instead."""
+    kept_in_view = wrong & shifted(wrong, -dx, -dy) & STAGE
+    if not kept_in_view or kept_in_view.bit_count() > MAX_FOLLOWED**2:
+        return 0
+    box = box_of(max(clusters(kept_in_view), key=int.bit_count)).grown(1)
+    return (
+        box.cells | shifted(box.cells, dx, dy) if max(box.width, box.height) <= MAX_FOLLOWED else 0
+    )
 
 
 def _detail(planes: Planes) -> Cells:

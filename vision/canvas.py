@@ -37,20 +37,23 @@ class Canvas:
         self.grid[:] = inks.repeat(scale, axis=1).repeat(scale, axis=0)
         self._number_axes(corner, width, height)
 
-    def outline(self, mask: Mask, ink: int | Pixels, width: int = 1, dashed: bool = False) -> None:
-        """Line the inside of the mask's border. `ink` may give each cell its own."""
-        scale = self.scale
-        blocks = self.grid.reshape(mask.shape[0], scale, mask.shape[1], scale)
+    def outline(self, mask: Mask) -> None:
+        """Line the inside of the mask's border, in mint."""
         padded = np.pad(mask, 1)
-        along = np.s_[:: 2 if dashed else 1]
-        for neighbour, rows, columns in (
-            (padded[:-2, 1:-1], np.s_[:width], along),
-            (padded[2:, 1:-1], np.s_[-width:], along),
-            (padded[1:-1, :-2], along, np.s_[:width]),
-            (padded[1:-1, 2:], along, np.s_[-width:]),
-        ):
-            ys, xs = np.nonzero(mask & ~neighbour)
-            blocks[ys, rows, xs, columns] = ink if isinstance(ink, int) else ink[ys, xs, None, None]
+        neighbours = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+        self.line_sides(
+            [mask & ~other for other in neighbours], np.full(mask.shape, HIGHLIGHT, np.uint8)
+        )
+
+    def line_sides(self, sides: Sequence[Mask], inks: Pixels, *, dotted: bool = False) -> None:
+        """Line the top, bottom, left and right of the cells in each of four masks."""
+        height, width = inks.shape
+        blocks = self.grid.reshape(height, self.scale, width, self.scale)
+        along = np.s_[:: 2 if dotted else 1]
+        places = (np.s_[:1], along), (np.s_[-1:], along), (along, np.s_[:1]), (along, np.s_[-1:])
+        for side, (rows, columns) in zip(sides, places, strict=True):
+            ys, xs = np.nonzero(side)
+            blocks[ys, rows, xs, columns] = inks[ys, xs, None, None]
 
     def _number_axes(self, corner: Vector, width: int, height: int) -> None:
         scale = self.scale
@@ -103,7 +106,7 @@ def image(pixels: Pixels, palette: Palette) -> Image.Image:
 
 def png(pixels: Pixels, palette: Palette) -> bytes:
     file = io.BytesIO()
-    image(pixels, palette).save(file, "PNG", compress_level=3)
+    image(pixels, palette).save(file, "PNG", compress_level=2)
     return file.getvalue()
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 
-from vision.cells import Vector
+from vision.cells import Box, Vector
 from vision.things import Look, Thing
 
 # Bounds on memory. Each is several times what the busiest development game uses on a level.
@@ -55,20 +55,28 @@ class Identities:
         self._places.clear()
 
     def assign(self, things: list[Thing], origin: Vector) -> list[int]:
-        """Ids for a whole board: by place, else by a look that is unique on it, else new."""
-        twins = Counter(thing.kind for thing in things)
-        ids: list[int | None] = [None] * len(things)
+        """Ids for a whole board: by place, else by a unique look or build, else new."""
+        looks = Counter(thing.look for thing in things)
+        builds = Counter(_build(thing.look) for thing in things)
+        sprites = {_build(look): id for look, id in self.sprites.items()}
+        clues = (
+            [self.at_place(thing, origin) for thing in things],
+            [self.by_look(thing) if looks[thing.look] == 1 else None for thing in things],
+            [sprites.get(_build(t.look)) if builds[_build(t.look)] == 1 else None for t in things],
+        )
+        ids: dict[int, int] = {}
         used = set()
-        for by_place in (True, False):
-            for index, thing in enumerate(things):
-                if by_place:
-                    id = self.at_place(thing, origin)
-                else:
-                    id = self.by_look(thing) if twins[thing.kind] == 1 else None
-                if id and not ids[index] and id not in used:
+        for clue in clues:
+            for index, id in enumerate(clue):
+                if id and index not in ids and id not in used:
                     ids[index] = id
                     used.add(id)
-        return [id or self.new() for id in ids]
+        return [ids.get(index) or self.new() for index in range(len(things))]
+
+
+def _build(look: Look) -> tuple[int, Box]:
+    """What a sprite keeps when it carries another emblem."""
+    return look.colours[0], look.box
 
 
 def remember[K, V](memory: dict[K, V], key: K, value: V, limit: int) -> None:

@@ -59,7 +59,7 @@ class Perceiver:
             self._last = self._restart(step, None)
         elif not step.known:
             return _repeated(last, step)
-        elif step.action == RESET or _changes_level(last.step, step):
+        elif step.action == RESET or last.died or _changes_level(last.step, step):
             self._last = self._restart(step, last)
         else:
             self._last = self._follow(step, last)
@@ -100,8 +100,8 @@ class Perceiver:
         events: list[Event] = []
         if scroll:
             events = self._tracker.scroll(diff, scroll, hidden)
-            moving = union(t.cells for t in last.things if t.id in self._tracker.movers)
-            view = View(last.origin, last.board, moving | hidden | self._tracker.fixed)
+            movers = tuple(thing for thing in last.things if thing.id in self._tracker.movers)
+            view = View(last.origin, last.board, hidden | self._tracker.fixed, movers)
             self._views = with_view(self._views, view)
         elif real or diff.fresh:
             events = self._tracker.update(diff, hidden)

@@ -89,7 +89,10 @@ class Percept:
     @property
     def map(self) -> Map:
         """This board amid the scenery of earlier views. Without scrolling, just the board."""
-        return stitch((*self.views, View(self.origin, self.board, self.bar_cells)))
+        view = View(
+            self.origin, self.board, self.bar_cells | self.views[-1].skip if self.views else 0
+        )
+        return stitch((*self.views, view), {thing.id for thing in self.things})
 
     def thing_at(self, x: int, y: int) -> Thing | None:
         """None on a status bar or off the board."""

@@ -1,6 +1,6 @@
 """Percepts as PNG pictures. Axes give x along the top and y down the left."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
 import numpy as np
@@ -21,7 +21,7 @@ from vision.canvas import (
     text_width,
     write,
 )
-from vision.cells import EVERYWHERE, Box, Cells, Vector, by_colour, mask_of, union
+from vision.cells import EVERYWHERE, Box, Vector, by_colour, mask_of, shifted, union
 from vision.palette import PALETTE, Palette
 from vision.percept import Percept
 from vision.salience import TEXTURE, families
@@ -46,6 +46,8 @@ SHEET_FRAMES = 12
 GIF_SCALE = 6
 STEP_MS, FRAME_MS = 200, 40
 
+_INWARDS = (0, 1), (0, -1), (1, 0), (-1, 0)
+
 
 def board_png(
     percept: Percept,
@@ -60,12 +62,13 @@ def board_png(
 def board_canvas(percept: Percept, before: Board | None, names: Names, palette: Palette) -> Canvas:
     canvas, inks = Canvas(percept.board, SCALE), contrasting(palette)
     things = _worth_a_label(percept, names)
-    for layer in _apart(things):
-        canvas.outline(mask_of(layer), inks[percept.board], dashed=True)
+    shapes = [thing.cells for thing in things]
+    sides = [union([cells & ~shifted(cells, *step) for cells in shapes]) for step in _INWARDS]
+    canvas.line_sides([mask_of(side) for side in sides], inks[percept.board], dotted=True)
     if before is not None:
         changed = (percept.board != before) & ~percept.bar_mask
         if not (percept.level_won or percept.scroll) and changed.mean() <= MAX_HIGHLIGHT:
-            canvas.outline(changed, HIGHLIGHT)
+            canvas.outline(changed)
     _label(canvas, things, percept, names, inks)
     return canvas
 
@@ -93,7 +96,7 @@ def change_png(before: Board, after: Board, palette: Palette = PALETTE) -> bytes
     """Two boards side by side, with the cells that differ outlined on both."""
     panels = [("before", Canvas(before, 6)), ("after", Canvas(after, 6))]
     for _, canvas in panels:
-        canvas.outline(before != after, HIGHLIGHT)
+        canvas.outline(before != after)
     return png(sheet(panels, columns=2), palette)
 
 
@@ -119,7 +122,7 @@ def map_png(percept: Percept, palette: Palette = PALETTE) -> bytes:
     x, y = percept.origin[0] - atlas.corner[0], percept.origin[1] - atlas.corner[1]
     view = np.zeros(atlas.pixels.shape, bool)
     view[y : y + SIZE, x : x + SIZE] = True
-    canvas.outline(view, HIGHLIGHT)
+    canvas.outline(view)
     return png(canvas.pixels, palette)
 
 
@@ -164,48 +167,41 @@ def _worth_a_label(percept: Percept, names: Names) -> list[Thing]:
     return sorted(ranked, key=lambda t: (t.id not in names, t.id not in told))[:MAX_LABELS]
 
 
-def _apart(things: Sequence[Thing]) -> list[Cells]:
-    """The things' cells, in a few layers within which none touch, so each gets its own outline."""
-    layers: list[Cells] = []
-    for thing in things:
-        near = thing.box.grown(1).cells
-        index = next((i for i, layer in enumerate(layers) if not layer & near), len(layers))
-        layers[index : index + 1] = [union(layers[index : index + 1]) | thing.cells]
-    return layers
-
-
 def _label(
     canvas: Canvas, things: list[Thing], percept: Percept, names: Names, inks: Pixels
 ) -> None:
     """Labels hide no detail: each stands on one colour, on its thing or on a line from it."""
     planes, free = by_colour(percept.board), EVERYWHERE
+    contrast = inks[percept.board]
     plain = union(thing.cells for thing in percept.things if thing.size >= MIN_PLATE)
     for thing in things:
         text, cells = label(thing.id, names).removeprefix("#"), thing.cells
         width = max(2, -(-text_width(text) // SCALE))
-        for box in _spots(thing, width):
-            under, colour = box.cells, int(percept.board[box.y0, box.x0])
-            inside = not under & ~cells and thing.size >= 2 * under.bit_count()
-            if under & ~(free & planes[colour]) or not (inside or not under & (cells | ~plain)):
-                continue
-            x, y = (box.x0 + box.x1) * SCALE // 2, (box.y0 + box.y1) * SCALE // 2
-            write(canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour])
-            if not inside:
-                _point(canvas, box, thing, inks[percept.board])
-            free &= ~under
-            break
+        for box, inside in _spots(thing, width):
+            under, colour = box.cells, percept.board.item(box.y0, box.x0)
+            room = cells if inside else plain & ~cells
+            if under & room & free & planes[colour] == under:
+                x, y = (box.x0 + box.x1) * SCALE // 2, (box.y0 + box.y1) * SCALE // 2
+                write(
+                    canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour]
+                )
+                if not inside:
+                    _point(canvas, box, thing, contrast)
+                free &= ~under
+                break
 
 
-def _spots(thing: Thing, width: int) -> Iterator[Box]:
-    """On the thing, and then ever further from it on each side."""
+def _spots(thing: Thing, width: int) -> Iterator[tuple[Box, bool]]:
+    """Boxes for a label, and whether each is on the thing: there first, then ever further off."""
     x0, y0, x1, y1 = thing.box
-    middle = thing.point
-    x, y = middle[0] - width // 2, middle[1] - 1
-    corners = [(x, y), (x0, y0)]
+    x, y = thing.point[0] - width // 2, thing.point[1] - 1
+    corners = [(x, y, True), (x0, y0, True)] if thing.size >= 4 * width else []
     for gap in range(1, MAX_LABEL_GAP + 1):
-        corners += [(x, y0 - 2 - gap), (x1 + gap, y), (x, y1 + gap), (x0 - width - gap, y)]
-    boxes = (Box(left, top, left + width, top + 2) for left, top in corners)
-    return (box for box in boxes if box == box.grown(0))
+        sides = (x, y0 - 2 - gap), (x1 + gap, y), (x, y1 + gap), (x0 - width - gap, y)
+        corners += [(left, top, False) for left, top in sides]
+    for left, top, inside in corners:
+        if 0 <= left <= SIZE - width and 0 <= top <= SIZE - 2:
+            yield Box(left, top, left + width, top + 2), inside
 
 
 def _point(canvas: Canvas, box: Box, thing: Thing, inks: Pixels) -> None:

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from arena.types import SIZE, Board
-from vision.cells import EVERYWHERE, Box, Cells, Planes, Vector, around, shifted, union
+from vision.camera import STAGE
+from vision.cells import EVERYWHERE, Cells, Planes, Vector, around, shifted, union
 from vision.delta import Teller
 from vision.events import Change, Event
 from vision.identities import Identities
@@ -14,8 +15,6 @@ from vision.tracks import Difference, Matching, Pair, Track, encloses, fused, tr
 
 # Pairing costs the square of the things disturbed. Beyond this the board is simply read afresh.
 MAX_DISTURBED = 400
-# A camera keeps the player in here, and a display that ignores the camera stands outside.
-STAGE = Box(0, 0, SIZE, SIZE).grown(-SIZE // 8).cells
 
 
 class Tracker:
@@ -72,13 +71,13 @@ class Tracker:
             t for t in self._tracks if not (t.cells & anchored or t.whole) and t.cells & astray
         ]
         self.fixed = union([track.cells for track in fixed])
-        stage = EVERYWHERE & ~hidden & ~self.fixed
-        seen = shifted(stage & ~diff.fresh, dx, dy) & stage
+        shown = EVERYWHERE & ~hidden & ~self.fixed
+        seen = shifted(shown & ~diff.fresh, dx, dy) & shown
         movers = [track.thing.moved(dx, dy) for track in self._tracks if track.whole]
         carried = [self._carry(t, dx, dy, seen) for t in self._tracks if t not in fixed]
         self._tracks, self._teller = [track for track in carried if track], Teller()
         self.origin = self.origin[0] + camera[0], self.origin[1] + camera[1]
-        lined_up = Difference(diff.frames, old, diff.new, wrong & seen, stage & ~seen)
+        lined_up = Difference(diff.frames, old, diff.new, wrong & seen, shown & ~seen)
         events = self.update(lined_up, hidden | self.fixed)
         events += self._leaps([thing for thing in movers if not thing.cells & seen])
         self._tracks += fixed
