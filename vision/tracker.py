@@ -80,6 +80,10 @@ class Tracker:
         lined_up = Difference(diff.frames, old, diff.new, wrong & seen, shown & ~seen)
         events = self.update(lined_up, hidden | self.fixed)
         events += self._leaps([thing for thing in movers if not thing.cells & seen])
+        present = {track.thing.id for track in self._tracks}
+        for track in fixed:
+            if track.thing.id in present:
+                track.name(self._ids.new())
         self._tracks += fixed
         return [Event(Change.SCROLLED, None, None, diff.changed, *camera), *events]
 
@@ -155,19 +159,21 @@ class Tracker:
 
     def _identify(self, found: Matching) -> None:
         """Give every new track its id."""
+        # The lesser patches of a sprite that broke up have had no ids of their own.
+        for old in (*found.gone, *(pair.was for pair in found.pairs)):
+            if not old.thing.id:
+                old.name(self._ids.new())
         for pair in found.pairs:
             pair.now.name(pair.was.thing.id)
             pair.now.alone = pair.was.alone
             if pair.was.whole and not pair.now.whole:
                 pair.now.whole = pair.now.thing
-        for track in found.gone:
-            if track.thing.id:
-                self._ids.note_place(track.thing, self.origin)
-        unnamed = found.come + [pair.now for pair in found.pairs if not pair.now.thing.id]
-        present = {track.thing.id for track in self._tracks} if unnamed else set()
-        for track in unnamed:
-            track.name(self._ids.recall(track.thing, self.origin, present))
-            present.add(track.thing.id)
+        for old in found.gone:
+            self._ids.note_place(old.thing, self.origin)
+        present = {track.thing.id for track in self._tracks} if found.come else set()
+        for new in found.come:
+            new.name(self._ids.recall(new.thing, self.origin, present))
+            present.add(new.thing.id)
 
     def _learn(self, found: Matching, planes: Planes) -> None:
         moves = [pair for pair in found.pairs if pair.moved]

@@ -1,0 +1,72 @@
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from tests.vision.boards import HERO, HOOK, Film, block, draw
+from vision.canvas import HIGHLIGHT, MARGIN
+from vision.palette import HIGH_CONTRAST, PALETTE
+from vision.pictures import SCALE, board_png, grid_png, write_gif
+
+
+def cells_area(png):
+    return np.array(Image.open(io.BytesIO(png)))[MARGIN - 6 : -6, MARGIN:-6]
+
+
+@pytest.mark.parametrize("palette", [PALETTE, HIGH_CONTRAST])
+def test_all_sixteen_colours_are_drawn_true(palette):
+    board = np.arange(16, dtype=np.uint8).repeat(256).reshape(64, 64)
+    png = board_png(Film(board).first, palette=palette)
+    picture = Image.open(io.BytesIO(png))
+    drawn = [picture.convert("RGB").getpixel((300, MARGIN + 10 + 32 * row)) for row in range(16)]
+    assert picture.mode == "P"
+    assert len(png) < 12_000
+    assert len(set(palette)) == 16
+    assert drawn == list(palette)
+
+
+def test_outlines_and_labels_leave_every_cell_readable():
+    board = draw((10, 10, HERO), (14, 10, HOOK), (0, 0, "89/98"), (40, 40, block(9, 8, 8)))
+    percept = Film(board).first
+    pixels = cells_area(board_png(percept, names={percept.thing_at(14, 10).id: "hook"}))
+    own = pixels.reshape(64, SCALE, 64, SCALE) == board[:, None, :, None]
+    assert own.mean(axis=(1, 3)).min() > 0.4
+    assert not own.all()
+
+
+def test_a_name_changes_the_label():
+    percept = Film(draw((10, 10, HOOK))).first
+    assert board_png(percept, names={2: "鍵 key"}) != board_png(percept)
+
+
+def test_only_changed_cells_are_highlighted():
+    percept = Film(draw((10, 10, HOOK))).show(draw((10, 10, HOOK), (40, 30, block(9, 2, 2))))
+    ys, xs = np.nonzero(cells_area(board_png(percept, percept.before)) == HIGHLIGHT)
+    assert set(zip(xs // SCALE, ys // SCALE, strict=True)) == {
+        (40, 30),
+        (41, 30),
+        (40, 31),
+        (41, 31),
+    }
+
+
+@pytest.mark.parametrize("array", [[[1]], np.eye(5, dtype=bool), [[-1, 99]], np.ones((64, 200))])
+def test_any_small_array_can_be_drawn(array):
+    assert max(Image.open(io.BytesIO(grid_png(array))).size) < 1100
+
+
+@pytest.mark.parametrize("array", [[], [1, 2], np.zeros((2, 2, 2)), np.zeros((1, 5000))])
+def test_other_arrays_are_refused_by_their_shape(array):
+    with pytest.raises(ValueError, match="2D array"):
+        grid_png(array)
+
+
+def test_a_film_shows_each_board_in_true_colours():
+    film, file = Film(draw(floor=8)), io.BytesIO()
+    write_gif(file, [film.first, film.show(draw(floor=9)), film.show(draw(floor=14))])
+    gif, seen = Image.open(file), []
+    for index in range(gif.n_frames):
+        gif.seek(index)
+        seen.append(gif.convert("RGB").getpixel((200, 200)))
+    assert seen == [PALETTE[8], PALETTE[9], PALETTE[14]]
