@@ -168,6 +168,9 @@ class Explorer:
     def _follow(self, action: Action | None, *, held: bool) -> None:
         if self._plan:
             planned, expected = self._plan.popleft()
+            goal = self.goals.current
+            if held and goal and expected:
+                held = goal.gap(self.node) <= goal.gap(expected) + 0.02
             if planned != action or (expected is not self.node and not held):
                 self._plan.clear()
             elif self._plan and expected is not self.node and self._plan[0][0] in self.node.edges:

@@ -13,6 +13,7 @@ from arena.types import SIZE
 from vision.cells import Cells, around, box_of, cells_of, islands, mask_of, union
 from vision.things import Thing
 
+RECORD = 0.7
 PULL = 12.0
 POWER = 0.5
 WEARY = 0.4
@@ -45,7 +46,7 @@ class Pull:
     def gap(self, scene: Scene) -> float:
         cells = scene[self.colour] & self.counted
         lost = max(0, self.size - cells.bit_count())
-        return (_distance(cells, self.region) / self.reach + lost) / self.size
+        return min(2, (_distance(cells, self.region) / self.reach + lost) / self.size)
 
 
 @dataclass(eq=False)
@@ -70,7 +71,7 @@ class Goal:
     def promise(self, node: Node) -> float:
         """High near the goal, less so where many actions have been spent in vain."""
         gap = self.gap(node)
-        return -PULL * gap**POWER - WEARY * self.tries.get(round(BUCKETS * gap), 0) ** 0.5
+        return RECORD * (gap <= self.best) - PULL * gap**POWER - WEARY * self.tries.get(round(BUCKETS * gap), 0) ** 0.5
 
     def gap(self, node: Node) -> float:
         gap = node.gaps.get(self)
@@ -130,6 +131,8 @@ class Goals:
             self._pick()
 
     def _weight(self, goal: Goal, recognised: bool) -> float:
+        if len(goal.pulls) > 1 and goal.relation in self.proven:
+            return W_PROVEN * len(goal.pulls)
         if goal.colours and (goal.relation, goal.colours) in self.proven:
             return W_PROVEN * self.proven[goal.relation, goal.colours] ** 2
         weight = goal.weight * (0.2 if goal.best < 0.02 else 1)
@@ -207,6 +210,9 @@ class Goals:
                     if pull := self._pull(mover, region):
                         weight = W_RARE / len(clusters) / len(self._moved)
                         yield Goal("rare", (mover, colour), (pull,), weight)
+        sizes = {pull: scene[pull.colour].bit_count() for pull in homes}
+        if like := [sizes[p] for p in homes if ("colour", (p.colour,)) in self.proven]:
+            homes = [p for p in homes if min(like) / 2 <= sizes[p] <= 2 * max(like)]
         if len(homes) > 1:
             yield Goal("colour", (), tuple(homes), W_COLOUR * len(homes))
         for colour in sorted(self._cleared):
@@ -216,6 +222,9 @@ class Goals:
         movers = self._opening[colour] & self._moved[colour] & ~region
         if not movers:
             return None
+        clusters = _clusters(self._opening[colour])
+        shapes = {_cornered(cluster) for cluster in clusters if cluster & movers}
+        movers |= union(c for c in clusters if _cornered(c) in shapes) & ~region
         still = self._opening[colour] & ~movers & ~region
         size = movers.bit_count()
         return Pull(colour, region, ~still, size, _distance(movers, region) / size)

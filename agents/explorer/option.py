@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 VISIT = 0.25
 UNFAMILIAR = 2.0
+BORED = 30
 HOPE = 0.3
 
 
@@ -75,5 +76,5 @@ class Option:
             chance += HOPE * self.prior / (1 + tries)
         worth = chance * (1 + UNFAMILIAR / (1 + tally.tries))
         if self.trusted and self.after and self.after.board is None:
-            worth += VISIT * self.belief()
+            worth += VISIT * self.belief() / (1 + tally.tries / BORED)
         return math.log(worth + 1e-9)

@@ -22,6 +22,7 @@ REACH_BANK = 10_000
 FAR = 3000
 NEAR = 60
 MARGIN = 0.5
+SUBMIT = 2.5
 LEAP = 3.0
 
 
@@ -128,9 +129,12 @@ def _best_option(
 ) -> tuple[float, Option | None]:
     most, best = -math.inf, None
     here = _promise(node, goal, atlas)
+    record = goal and goal.gap(node) <= goal.best < 0.9
     for option in node.options:
         if allowed is None or allowed(option.action):
             value = option.worth() + here
+            if record and option.action.id == 5 and not option.after:
+                value += SUBMIT
             if option.after:
                 gain = _promise(option.after, goal, atlas) - here
                 value += gain * option.belief()
