@@ -1,6 +1,7 @@
 """`arcloom play` and `arcloom swarm`."""
 
 import sys
+from contextlib import nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
@@ -58,7 +59,9 @@ def drive_and_report(prepared: "Prepared", *, json: bool) -> None:
     from arcloom.swarming.scorecard import open_card_notice
 
     note(introduce(prepared.run))
-    with following(prepared.run, json=json):
+    # Ray prints there, and so may a node of the user's.
+    aside = redirect_stdout(sys.stderr) if json else nullcontext()
+    with aside, following(prepared.run, json=json):
         result = prepared.drive()
     if json:
         say_json(result.model_dump())

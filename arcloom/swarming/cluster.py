@@ -75,7 +75,7 @@ class RayWorker:
         try:
             call: Call = ray.get(self._actor.exchange.remote(name, message))
         except ray.exceptions.RayError as error:
-            raise WorkerLost(str(error).strip().splitlines()[-1][:200]) from None
+            raise WorkerLost(f"Ray's {type(error).__name__}") from None
         return call
 
     def close(self) -> None:

@@ -16,8 +16,9 @@ from memory.journal import Journal
 from memory.log import GameLog
 from tools.budget import Budget
 
-# A game that loses so many workers in a row, with no action between, is what kills them.
-MAX_LOSSES = 2
+# Workers that one game may lose with no action between. The second may have been started on a
+# machine that was dying too. The last is the game's own, so no other game is to blame for it.
+MAX_LOSSES = 3
 
 
 class WorkerLost(Exception):
@@ -46,20 +47,20 @@ class Pool:
         self._lock = threading.Lock()
 
     def play(self, job: Job, log: GameLog, budget: Budget, session: Session | None) -> Ending:
-        """After a loss the game gets a worker to itself, so that it can take no other with it."""
         losses, lost_at = 0, None
         while True:
             budget.check()
+            alone = losses == MAX_LOSSES - 1
             try:
                 with (
-                    closing(self._start()) if losses else self._least_busy() as worker,
+                    closing(self._start()) if alone else self._least_busy() as worker,
                     closing(Host(log, budget, self._journal, session)) as host,
                 ):
                     return self._serve(worker, host, job, log)
             except WorkerLost as lost:
                 losses, lost_at = losses + 1 if log.last() == lost_at else 1, log.last()
                 if losses >= MAX_LOSSES:
-                    return ending_of("failed", f"The game's worker died again ({lost}).")
+                    return ending_of("failed", f"The game's worker keeps dying ({lost}).")
                 log.add(Notice(text=f"The game's worker died ({lost}). Another takes over."))
 
     def close(self) -> None:

@@ -57,7 +57,7 @@ def postgres():
 
 @pytest.fixture(scope="session")
 def cluster():
-    """A head with no CPU, to which each test adds the nodes that it plays on."""
+    """A head with one CPU, to which a test may add nodes."""
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as folder:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         # Ray then binds to loopback, and doesn't look for the machine's outward address.
@@ -66,7 +66,11 @@ def cluster():
         pytest.importorskip("ray", reason="needs `uv sync --extra ray`")
         from ray.cluster_utils import Cluster
 
-        head = {"num_cpus": 0, "include_dashboard": False, "node_ip_address": "127.0.0.1"}
+        # Even with the dashboard and usage stats off, this process asks cloud metadata servers
+        # where it runs. Nothing here needs it.
+        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
+        head = {"num_cpus": 1, "include_dashboard": False, "node_ip_address": "127.0.0.1"}
+        head["_system_config"] = {"health_check_period_ms": 500, "health_check_initial_delay_ms": 0}
         cluster = Cluster(initialize_head=True, head_node_args=head)
         cluster.logs = Path(folder)
         yield cluster
