@@ -81,15 +81,16 @@ def by_colour(board: Board) -> Planes:
     return planes
 
 
-def patches(board: Board, within: Cells) -> list[tuple[int, Cells]]:
+def patches(board: Board, planes: Planes, within: Cells) -> list[tuple[int, Cells]]:
     """The colour and cells of each connected patch of one colour, in reading order.
 
     Corners join only patches that are one cell thin. So a diagonal line is one patch, and the
     squares of a chessboard are many.
     """
+    found = [(colour, cells) for colour, plane in enumerate(planes) if (cells := plane & within)]
+    if all(_has_one_top(cells) for _, cells in found):
+        return sorted(found, key=_reading_order)
     found = _components(board, within, connectivity=4)
-    if len(found) < 2:
-        return found
     thin = [0] * COLOURS
     for colour, cells in found:
         pairs = cells & cells >> SIZE
@@ -99,7 +100,7 @@ def patches(board: Board, within: Cells) -> list[tuple[int, Cells]]:
     if loose:
         found = [patch for patch in found if not patch[1] & loose]
         found += _components(board, loose, connectivity=8)
-        found.sort(key=lambda patch: (patch[1] & -patch[1]).bit_length())
+        found.sort(key=_reading_order)
     return found
 
 
@@ -183,6 +184,23 @@ def _components(
     )
     found = _rows(labels.reshape(-1) == np.arange(1, count + 1, dtype=np.uint16)[:, None])
     return [(board.item(cells.bit_length() - 1), cells) for cells in found]
+
+
+def _reading_order(patch: tuple[int, Cells]) -> int:
+    return (patch[1] & -patch[1]).bit_length()
+
+
+def _has_one_top(cells: Cells) -> bool:
+    """Whether just one run of cells has none above it, which proves that they are connected.
+
+    That holds for most floors, and is ten times quicker than labelling them.
+    """
+    inner = _LEFT_OF[SIZE - 1]
+    starts, ends = cells & ~((cells & inner) << 1), cells & ~(cells >> 1 & inner)
+    bare = cells & ~(cells << SIZE)
+    # A carry from a run's start reaches its end only if every cell on the way is bare.
+    tops = ((bare & ~ends) + starts) & ends & bare
+    return not tops & (tops - 1)
 
 
 def _meet_at_a_corner(cells: Cells) -> bool:

@@ -80,7 +80,7 @@ def near_matches(percept: Percept) -> list[NearMatch]:
 
 
 def _figures(percept: Percept) -> list[Thing]:
-    """The things, with each glyph's loose pieces put together, and each shape with its dots."""
+    """The things, with loose pieces of a glyph or a shape put together, and sprites' emblems."""
     things = [thing for thing in percept.things if not thing.backdrop]
     cells = {thing.id: thing.cells for thing in things}
     figures = {thing.id: thing for thing in things}
@@ -109,7 +109,13 @@ def _figures(percept: Percept) -> list[Thing]:
                 figures = {id: t for id, t in figures.items() if t not in pieces} | {
                     glyph.id: glyph
                 }
-    return list(figures.values())
+    emblems = [
+        thing_of(thing.id, [layer])
+        for thing in things
+        for layer in thing.layers
+        if layer[0] != thing.colour and cells[thing.id] == thing.box.cells
+    ]
+    return [*figures.values(), *emblems]
 
 
 def _joined(things: list[Thing]) -> Thing:

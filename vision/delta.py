@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from vision.cells import COLOURS, Cells, Planes, box_of, shifted, union
+from vision.cells import COLOURS, Cells, Planes, box_of, commonest, shifted, union
 from vision.events import Change, Event
 from vision.things import Thing, thing_of
 from vision.tracks import MIN_SIZE, Difference, Matching, Pair, Track
@@ -122,9 +122,14 @@ def _carried(thing: Thing, dx: int, dy: int, diff: Difference, loose: Cells) -> 
     rim = thing.box.grown(1).cells & ~thing.cells
     if not rim & loose:
         return 0
-    planes = zip(diff.old, diff.new, strict=True)
-    carried = union([shifted(old, dx, dy) & new for old, new in planes if new & rim]) & rim
-    return (carried | shifted(carried & diff.changed, -dx, -dy)) & loose
+    behind = shifted(rim, -dx, -dy)
+    floor = commonest(diff.new, shifted(thing.cells, -dx, -dy) & ~thing.cells)
+    carried = 0
+    for colour, (old, new) in enumerate(zip(diff.old, diff.new, strict=True)):
+        # Only a colour that both left and arrived. Otherwise a door beside the path would be lost.
+        if colour != floor and new & rim & diff.changed and old & behind & diff.changed:
+            carried |= shifted(old, dx, dy) & new & rim
+    return (carried | shifted(carried, -dx, -dy)) & loose
 
 
 def _slide(pair: Pair, diff: Difference, untold: Cells) -> Event | None:

@@ -119,7 +119,7 @@ def _crowds(events: list[Event], names: Names) -> list[Clause]:
     for spot in clusters(union(event.cells for event in shapes)):
         crowd = sorted((event for event in shapes if event.cells & spot), key=_weight)
         shapes = [event for event in shapes if not event.cells & spot]
-        pieces = [e for e in crowd if e.subject and not e.subject.backdrop]
+        pieces = [e for e in crowd if e.subject and (not e.subject.backdrop or e is crowd[-1])]
         main = [e for e in pieces[-MAIN:] if MINOR * _weight(e) >= _weight(pieces[-1])]
         minor = [event for event in crowd if event not in main]
         if len(minor) > 1 and len({_likeness(event) for event in crowd}) > 1:

@@ -6,7 +6,7 @@ The surest evidence goes first, and each pair claims its cells, so that less is 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 
-from vision.cells import Cells, Vector, around, beside, islands, union
+from vision.cells import Cells, Vector, around, beside, commonest, islands, union
 from vision.fitting import best_fit
 from vision.things import Look, Thing, Turn, patch_of
 from vision.tracks import (
@@ -27,6 +27,8 @@ MAX_PAIRS = 144
 MAX_SPRITE = 256
 # Fitting is the dearest test, so only this many of the largest unpaired things get it.
 MAX_FITS = 8
+# A colour that would fill more copies of a piece than this is a floor, not other pieces.
+MAX_PIECES = 8
 
 
 class Matcher:
@@ -48,7 +50,7 @@ class Matcher:
 
     def match(self) -> Matching:
         self._follow_sprites()
-        self._news = tracks_in(self._diff.board, self._free)
+        self._news = tracks_in(self._diff.board, self._diff.new, self._free)
         for stage in (self._follow_clusters, self._follow_twins, self._follow_covered):
             if suspects := self._suspects():
                 stage(suspects)
@@ -198,6 +200,15 @@ class Matcher:
             led or (was.alone and not self._is_common(was.thing.look))
         )
 
+    def _is_selection(self, pair: Pair) -> bool:
+        """Whether a click made two pieces of one shape trade colours, as a highlight does."""
+        diff, was, now = self._diff, pair.was.cells, pair.now.cells
+        if len(diff.frames) > 1 or not (pair.was.plain and now & diff.clicked):
+            return False
+        other = commonest(diff.old, now)
+        traded = not now & ~diff.old[other] and not was & ~diff.new[other]
+        return traded and diff.new[other].bit_count() <= MAX_PIECES * now.bit_count()
+
     def _has_escort(self, pair: Pair) -> bool:
         """Whether something that it touches has made the same move."""
         convoy = self._convoys.get(pair.shift, 0)
@@ -210,7 +221,9 @@ class Matcher:
             if old.form.size < MIN_SIZE or not (lost or old.is_sprite):
                 continue
             pair = best_fit(old, self._news, set(self._convoys), self._diff, self._taken)
-            if pair is None or (pair.moved and self._is_trodden(pair)):
+            if pair is None or (
+                pair.moved and (self._is_trodden(pair) or self._is_selection(pair))
+            ):
                 continue
             # A sprite that leaves a common tile in its place has gone, not changed colour.
             shares_colour = set(old.thing.colours) & set(pair.now.thing.colours)
@@ -292,7 +305,7 @@ class Matcher:
             )
         for pair in options:
             is_open = pair.was in self._olds and pair.now.cells & self._free == pair.now.cells
-            if is_open and not self._is_trodden(pair):
+            if is_open and not (self._is_trodden(pair) or self._is_selection(pair)):
                 self._accept(pair)
 
     def _accept(self, pair: Pair) -> None:
@@ -306,7 +319,7 @@ class Matcher:
         if hit := [new for new in self._news if new.cells & claimed]:
             remains = union([new.cells for new in hit]) & self._free
             self._news = [new for new in self._news if new not in hit]
-            self._news += tracks_in(self._diff.board, remains)
+            self._news += tracks_in(self._diff.board, self._diff.new, remains)
 
 
 def _by_look(tracks: Iterable[Track]) -> dict[Look, list[Track]]:

@@ -8,7 +8,7 @@ from hashlib import sha1
 
 import numpy as np
 
-from arena.types import RESET, Action, Board, GameState, Step
+from arena.types import RESET, SIZE, Action, Board, GameState, Step
 from vision.bars import BarFinder
 from vision.camera import View, find_scroll, with_view
 from vision.cells import (
@@ -119,6 +119,12 @@ class Perceiver:
                 if self._strides[length] > self._strides[self._stride or 0]:
                     self._stride = length
 
+    def _background(self) -> int:
+        """The commonest colour. One that still fills half the board needs no recount."""
+        if self._last and 2 * self._planes[self._last.background].bit_count() > SIZE * SIZE:
+            return self._last.background
+        return commonest(self._planes, EVERYWHERE)
+
     def _hidden(self) -> Cells:
         hidden = union(bar.showing(self._planes) for bar in self._bars.bars)
         return self._last.bar_cells if self._last and self._last.bar_cells == hidden else hidden
@@ -156,7 +162,7 @@ class Perceiver:
             bar_cells=hidden,
             key=key,
             seen_at=seen_at,
-            background=same.background if same else commonest(self._planes, EVERYWHERE),
+            background=same.background if same else self._background(),
             things=same.things if same else self._tracker.things,
             things_before=last.things if last else (),
             movers=self._tracker.movers,

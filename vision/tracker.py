@@ -79,7 +79,8 @@ class Tracker:
         self.origin = self.origin[0] + camera[0], self.origin[1] + camera[1]
         lined_up = Difference(diff.frames, old, diff.new, wrong & seen, shown & ~seen)
         events = self.update(lined_up, hidden | self.fixed)
-        events += self._leaps([thing for thing in movers if not thing.cells & seen])
+        leaps = self._leaps([thing for thing in movers if not thing.cells & seen])
+        events = leaps + [e for e in events if all(e.thing != leap.thing for leap in leaps)]
         present = {track.thing.id for track in self._tracks}
         for track in fixed:
             if track.thing.id in present:
@@ -130,7 +131,7 @@ class Tracker:
         ]
 
     def _read(self, board: Board, planes: Planes, hidden: Cells) -> None:
-        self._tracks, self._teller = tracks_in(board, EVERYWHERE & ~hidden), Teller()
+        self._tracks, self._teller = tracks_in(board, planes, EVERYWHERE & ~hidden), Teller()
         self._recognise(self._tracks, planes)
         ids = self._ids.assign([track.thing for track in self._tracks], self.origin)
         for track, id in zip(self._tracks, ids, strict=True):

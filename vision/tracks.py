@@ -100,9 +100,10 @@ def track_of(thing: Thing) -> Track:
     return Track(thing, thing.cells)
 
 
-def tracks_in(board: Board, within: Cells) -> list[Track]:
+def tracks_in(board: Board, planes: Planes, within: Cells) -> list[Track]:
     """A track for each patch. They have no ids yet."""
-    return [Track(patch_of(colour, cells), cells) for colour, cells in patches(board, within)]
+    found = patches(board, planes, within)
+    return [Track(patch_of(colour, cells), cells) for colour, cells in found]
 
 
 def fused(tracks: Iterable[Track]) -> Track:

@@ -65,6 +65,14 @@ def test_a_glyph_of_loose_pieces_is_compared_whole():
     assert (match.first.size, match.second.size, match.scale) == (6, 24, 2)
 
 
+def test_an_emblem_is_still_compared_once_its_sprite_has_moved():
+    def board(x):
+        return draw((x, 9, block(12, 5, 6)), (x + 1, 10, HOOK), (40, 40, HOOK))
+
+    (match,) = lookalikes(Film(board(10)).show(board(20)))
+    assert {match.first.box, match.second.box} == {(21, 10, 24, 14), (40, 40, 43, 44)}
+
+
 def test_panels_that_nearly_match_give_the_cells_that_do_not():
     model, copy = scaled("89e/e98/98b", 3), scaled("89e/e88/98b", 3)
     percept = Film(draw((4, 4, model), (30, 4, copy))).first

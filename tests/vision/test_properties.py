@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from arena.types import RESET
 from tests.vision.boards import HERO, HOOK, Film, block, draw
 from tests.vision.test_scrolling import WORLD
-from vision.cells import box_of, cells_of, mask_of, shifted
+from vision.cells import box_of, cells_of, islands, mask_of, shifted
 from vision.describe import animation_lines, relations, scene, step_line
 from vision.pictures import board_png
 
@@ -105,6 +105,13 @@ def test_sets_of_cells_shift_as_arrays_do(points, dx, dy):
     xs, ys = zip(*points, strict=True)
     assert (mask_of(shifted(cells, dx, dy)) == moved).all()
     assert box_of(cells) == (min(xs), min(ys), max(xs) + 1, max(ys) + 1)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100, database=None)
+@given(st.lists(pieces, min_size=1, max_size=4))
+def test_a_patch_is_always_connected(sprites):
+    for thing in Film(draw(*sprites)).first.things:
+        assert len(list(islands(thing.cells))) == 1
 
 
 def test_a_percept_keeps_no_earlier_frames_alive():

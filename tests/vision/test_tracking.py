@@ -89,6 +89,14 @@ def test_what_was_walked_over_is_missed_only_if_it_is_gone(picked_up):
     assert picked_up or film.id_at(14, 11) == gem
 
 
+@pytest.mark.parametrize("opens", [True, False])
+def test_a_door_right_beside_a_move_is_told(opens):
+    wall, gap = (0, 9, block(5, 40, 1)), [(14, 9, "33")]
+    film = Film(draw(wall, *gap * (not opens), (7, 10, HERO)))
+    film.show(draw(wall, *gap * (not opens), (10, 10, HERO)))
+    assert "(black)" in film.tell(draw(wall, *gap * opens, (13, 10, HERO)))
+
+
 def test_paint_left_under_a_sprite_is_told():
     film = Film(draw((10, 10, HERO)))
     film.show(draw((13, 10, HERO)))
@@ -129,6 +137,14 @@ def test_lamps_that_trade_colours_have_not_moved():
 
     percept = Film(lamps(8, 9, 8, 9)).show(lamps(9, 8, 8, 9))
     assert [event.kind for event in percept.events] == [Change.RECOLOURED] * 2
+
+
+def test_a_highlight_that_passes_to_a_clicked_twin_is_no_move():
+    lit, unlit = block(9, 6, 2), block(8, 6, 2)
+    film = Film(draw((10, 10, lit), (30, 40, unlit)))
+    film.show(draw((10, 12, lit), (30, 40, unlit)))
+    line = film.tell(draw((10, 12, unlit), (30, 40, lit)), action=Action(6, 31, 41))
+    assert sorted(line.split("; ")) == ["#2 blue→red at 10,12", "#3 red→blue at 30,40"]
 
 
 def test_the_clicked_peg_is_the_one_that_jumps():
