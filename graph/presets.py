@@ -12,8 +12,11 @@ PLANNER_TOOLS = (
     "notes",
     "search",
     "python",
+    "world_model",
     "route",
     "explore",
+    "modeller",
+    "reviewer",
 )
 
 _SEE = ((START, "vision"), ("vision", "delta"), ("delta", "compare"))

@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from typing import Any
 
+from agents.consulting import has_model
 from agents.explorer.tools import explore, route
+from agents.modeller import modeller
+from agents.reviewer import reviewer
 from agents.search import search
 from tools.act import act
 from tools.context import Context
 from tools.kernel.selfcheck import python_is_on
 from tools.look import look
-from tools.python import python
+from tools.python import python, world_model
 from tools.remember import delete_observation, name, notes, observe, think
 
 TOOLS: dict[str, Callable[..., Any]] = {
@@ -22,12 +25,18 @@ TOOLS: dict[str, Callable[..., Any]] = {
     "look": look,
     "search": search,
     "python": python,
+    "world_model": world_model,
     "route": route,
     "explore": explore,
+    "modeller": modeller,
+    "reviewer": reviewer,
 }
 
 _NEEDS: dict[str, Callable[[Context], bool]] = {
     "python": python_is_on,
+    "world_model": python_is_on,
+    "modeller": lambda context: has_model(context, "modeller") and python_is_on(context),
+    "reviewer": lambda context: has_model(context, "reviewer"),
 }
 
 

@@ -2,13 +2,17 @@
 
 import base64
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import batched
 from typing import Any
 
 from arena.types import Action, Step
 from tools.act import report
 from tools.context import Context
-from tools.gate import MAX_BATCH, Move, Remark
+from tools.gate import Move, Remark
+from tools.kernel.inside.limits import MAX_ACTIONS
+from tools.kernel.kept import keep_model
 from tools.kernel.messages import Act, Done, Picture
 from tools.kernel.output import printable
 from tools.kernel.process import Allowance, Lost, Process
@@ -22,7 +26,7 @@ from vision.pictures import grid_png
 # The kernel interrupts its own code on time, and lives on. This much later, it is killed.
 GRACE_SECONDS = 3.0
 # For all readouts and the world model together, after one step.
-WATCH_SECONDS = 2.0
+WATCH_SECONDS = 4.0
 # For starting up, or for perceiving one page of steps, on a crowded machine.
 CHORE_SECONDS = 60.0
 STEPS_A_PAGE = 50
@@ -34,21 +38,47 @@ class Kernel:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._process: Process | None = None
+        self._role = "planner"
         self._steps_sent = 0
         self._watching = False
+        self.model_passes = False
+        """Whether a world model is in force."""
         self._last_allowed_step = 0
-        context.gate.watchers.append(self._watch)
+        self._miss = ""
+        context.gate.watchers += [self._watch, self._tell_miss]
 
     def run(self, code: str) -> Reply:
         """What the code printed and showed, or how it failed."""
+        return self._call("run", code=code, role=self._role, names=self._context.names)
+
+    def model(self, code: str | None, find: str | None, go: bool) -> Reply:
+        return self._call("model", code=code, find=find, go=go)
+
+    @contextmanager
+    def lent_to(self, role: str) -> Iterator[None]:
+        """A helper shares the files and the world model, but not the planner's variables."""
+        before, self._role = self._role, role
+        try:
+            yield
+        finally:
+            self._role = before
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process, self._steps_sent = None, 0
+        self._watching = self.model_passes = False
+
+    def _call(self, kind: str, **fields: Any) -> Reply:
         context = self._context
         process = self._process or self._start()
         seconds = context.options.python_timeout
-        self._last_allowed_step = len(context.history) - 1 + MAX_BATCH
+        self._last_allowed_step = len(context.history) - 1 + MAX_ACTIONS
         try:
             self._catch_up(process)
-            process.send("run", code=code, seconds=seconds, names=context.names)
+            process.send(kind, seconds=seconds, **fields)
             done = self._await(process, seconds + GRACE_SECONDS)
+            process.mind_quota(at_once=True)
             pictures = tuple(self._draw(process, picture) for picture in done.pictures)
         except Lost as lost:
             return Reply(f"{process.output.take()}\n{self._mourn(lost)}".lstrip())
@@ -57,11 +87,6 @@ class Kernel:
             self.close()
             raise
         return Reply(process.output.take(), pictures)
-
-    def close(self) -> None:
-        if self._process:
-            self._process.close()
-        self._process, self._steps_sent, self._watching = None, 0, False
 
     def _start(self) -> Process:
         context, options = self._context, self._context.options
@@ -81,7 +106,9 @@ class Kernel:
             answer = self._act(message)
             self._catch_up(process)
             process.send("answer", **answer)
-        self._watching = message.watching
+        self._watching, self.model_passes = message.watching, message.model_passes
+        if message.proven:
+            keep_model(self._context, message.proven, self._role)
         return message
 
     def _catch_up(self, process: Process) -> None:
@@ -94,7 +121,7 @@ class Kernel:
         context = self._context
         moves = [Move(Action(s.action, s.x, s.y), s.expect, wanted.because) for s in wanted.steps]
         if len(context.history) - 1 + len(moves) > self._last_allowed_step:
-            return {"refusal": f"One call may play {MAX_BATCH} actions at most."}
+            return {"refusal": f"One call may play {MAX_ACTIONS} actions at most."}
         # The code may have set a readout since the kernel last said whether it watches.
         self._watching = True
         try:
@@ -113,12 +140,18 @@ class Kernel:
             process.send("watch", seconds=WATCH_SECONDS)
             done = self._await(process, WATCH_SECONDS + GRACE_SECONDS, may_act=False)
         except Lost as lost:
-            return Remark(self._mourn(lost), miss=True)
+            self._miss = "Python stopped while it checked that step"
+            return Remark(self._mourn(lost))
         except BaseException:
             self.close()
             raise
-        text = printable("\n".join(filter(None, [done.miss, done.text])))
-        return Remark(text, miss=bool(done.miss)) if text else None
+        self._miss = printable(done.miss)
+        return Remark(printable(done.text)) if done.text else None
+
+    def _tell_miss(self, _: Percept) -> Remark | None:
+        """A second watcher, since a remark is either a readout or a reason to stop."""
+        miss, self._miss = self._miss, ""
+        return Remark(miss, miss=True) if miss else None
 
     def _draw(self, process: Process, picture: Picture) -> bytes:
         try:

@@ -4,12 +4,17 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
-MAX_PICTURES = 4
-MAX_TEXT = 4_000
-MAX_SOURCE = 100_000
+from tools.kernel.inside.limits import (
+    MAX_ACTIONS,
+    MAX_PICTURE_SIDE,
+    MAX_PICTURES,
+    MAX_SOURCE,
+    MAX_TEXT,
+)
 
 type Text = Annotated[str, Field(max_length=MAX_TEXT)]
 type Small = Annotated[int, Field(ge=-(2**31), lt=2**31)]
+type Side[T] = Annotated[list[T], Field(min_length=1, max_length=MAX_PICTURE_SIDE)]
 
 
 class _Message(BaseModel):
@@ -19,7 +24,7 @@ class _Message(BaseModel):
 class Picture(_Message):
     """Cells, and not an image: the harness draws them."""
 
-    cells: list[list[Small]]
+    cells: Side[Side[Small]]
     corner: tuple[Small, Small]
 
 
@@ -34,9 +39,17 @@ class Act(_Message):
     """The code asks for a batch, and waits for the answer."""
 
     kind: Literal["act"]
-    steps: list[WantedStep]
+    steps: Annotated[list[WantedStep], Field(max_length=MAX_ACTIONS)]
     because: Text
     allow_noops: bool
+
+
+class Proven(_Message):
+    """A world model that predicted `steps` steps, some of them on `level`."""
+
+    source: Annotated[str, Field(max_length=MAX_SOURCE)]
+    level: Annotated[int, Field(ge=1, le=254)]
+    steps: Small
 
 
 class Done(_Message):
@@ -47,6 +60,8 @@ class Done(_Message):
     miss: Text = ""
     """How a step differed from the world model."""
     pictures: Annotated[list[Picture], Field(max_length=MAX_PICTURES)] = []
+    proven: Proven | None = None
+    model_passes: bool = False
     watching: bool = False
     """Whether the kernel wants to hear of each step as it is played."""
 

@@ -16,6 +16,7 @@ from typing import Any, NoReturn
 from pydantic import ValidationError
 
 from tools.kernel import view
+from tools.kernel.folder import MAX_BYTES, Quota
 from tools.kernel.messages import Act, Done, read_message
 from tools.kernel.output import Output
 
@@ -42,6 +43,7 @@ class Process:
     def __init__(self, entry: str, folder: Path, megabytes: int, *, confined: bool) -> None:
         """Run `main` of the module `entry` of `inside/`, with `folder` as its own."""
         self.output = Output()
+        self._quota = Quota(folder)
         self._unsent = bytearray()
         self._received = bytearray()
         self._lost = ""
@@ -88,6 +90,7 @@ class Process:
                 self.abandon("sent a message that was too long")
             began = time.monotonic()
             self._exchange()
+            self.mind_quota()
             allowance.seconds -= time.monotonic() - began
             meanwhile()
         self._read_output()
@@ -96,6 +99,10 @@ class Process:
             return read_message(line)
         except ValidationError:
             self.abandon("sent a message that made no sense")
+
+    def mind_quota(self, *, at_once: bool = False) -> None:
+        if self._quota.is_exceeded(at_once=at_once):
+            self.abandon(f"filled its folder (delete some files: {MAX_BYTES >> 20} MB fit)")
 
     def abandon(self, reason: str) -> NoReturn:
         self._lost = self._lost or reason

@@ -1,16 +1,16 @@
 """`act`, as a model's code calls it."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Integral
 from typing import Any
 
 from arena.types import ACTION_NAMES, CLICK, Action
 from tools.kernel.inside.clock import time_limit
+from tools.kernel.inside.limits import MAX_ACTIONS, MAX_TEXT
 
-# Under the harness's limit for a text.
-MAX_WORDS = 2_000
 FORMS = "a number 0-7, a tuple (x, y) to click, or a pair (action, 'expect'); or a list of them"
 
 
@@ -47,14 +47,16 @@ class Actor:
         """`expect` is about the last step."""
         if not isinstance(expect, str):
             raise NotPlayed(f"act takes one argument: {FORMS}.")
-        wanted = [_step(step) for step in _listed(steps)]
+        wanted = [_step(step) for step in islice(_listed(steps), MAX_ACTIONS + 1)]
+        if len(wanted) > MAX_ACTIONS:
+            raise NotPlayed(f"One call may play {MAX_ACTIONS} actions at most.")
         if expect and wanted:
-            wanted[-1]["expect"] = f"{wanted[-1]['expect']};{expect}".lstrip(";")[:MAX_WORDS]
+            wanted[-1]["expect"] = f"{wanted[-1]['expect']};{expect}".lstrip(";")[:MAX_TEXT]
         # Or a loop that wins a level would spend the rest of its plan on the next.
         if self.stopped and not anyway:
             raise NotPlayed("The last act() stopped. Look first, or pass anyway=True.")
         with time_limit(0):
-            why = str(because)[:MAX_WORDS]
+            why = str(because)[:MAX_TEXT]
             answer = self._ask("act", steps=wanted, because=why, allow_noops=bool(allow_noops))
         if "refusal" in answer:
             raise NotPlayed(answer["refusal"])
@@ -79,12 +81,12 @@ def action_of(written: Any) -> Action:
     raise ValueError(f"{written!r:.60} is not an action: give {FORMS}")
 
 
-def _listed(steps: Any) -> list[Any]:
+def _listed(steps: Any) -> Iterable[Any]:
     """A tuple of two or three is one step. Any other sequence is a batch."""
     if steps is None:
         raise NotPlayed("act was given None. Did a search find no way?")
     one = isinstance(steps, Integral | str | Mapping | Action)
-    return [steps] if one or (isinstance(steps, tuple) and len(steps) in (2, 3)) else list(steps)
+    return [steps] if one or (isinstance(steps, tuple) and len(steps) in (2, 3)) else iter(steps)
 
 
 def _step(written: Any) -> dict[str, Any]:
@@ -102,5 +104,5 @@ def _step(written: Any) -> dict[str, Any]:
         raise NotPlayed(f"{error}.") from None
     if any(abs(number or 0) > 9_999 for number in (action.x, action.y)):
         raise NotPlayed(f"{action} is off the board.")
-    claims = str(expect or "")[:MAX_WORDS]
+    claims = str(expect or "")[:MAX_TEXT]
     return {"action": action.id, "x": action.x, "y": action.y, "expect": claims}

@@ -10,6 +10,7 @@ from tools.kernel.inside.acting import Acted
 
 # The innermost frames say enough, and a runaway recursion has a thousand.
 MAX_FRAMES = 4
+MAX_LINE = 160
 
 
 def run_cell(code: str, name: str, namespace: dict[str, Any]) -> None:
@@ -36,7 +37,7 @@ def explain(error: BaseException) -> str:
         if frame.filename.startswith("<call") or Path(frame.filename).is_relative_to(Path.cwd())
     ]
     lines = [
-        f"{Path(frame.filename).name} line {frame.lineno}: {frame.line}"
+        f"{Path(frame.filename).name} line {frame.lineno}: {frame.line!s:.{MAX_LINE}}"
         for frame in frames[-MAX_FRAMES:]
     ]
     *where, what = traceback.format_exception_only(error)

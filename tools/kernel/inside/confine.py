@@ -31,7 +31,6 @@ def limit_resources(megabytes: int) -> None:
         resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
         resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
         resource.RLIMIT_CORE: 0,
-        resource.RLIMIT_NPROC: 0,
     }
     if sys.platform == "linux":
         limits[resource.RLIMIT_AS] = megabytes * MEGABYTE
@@ -42,7 +41,7 @@ def limit_resources(megabytes: int) -> None:
 
 
 def lock_in(readable: list[str]) -> None:
-    """Leave only `readable` to read, the working folder to write, and no network."""
+    """Leave only `readable` to read, the working folder to write, no network and no children."""
     # Its audit log isn't used, and would bring all of pydantic into every kernel.
     sys.modules["nono_py.audit"] = ModuleType("nono_py.audit")
     import nono_py
@@ -53,6 +52,7 @@ def lock_in(readable: list[str]) -> None:
         allow(path, nono_py.AccessMode.READ)
     allowed.allow_path(str(Path.cwd()), nono_py.AccessMode.READ_WRITE)
     allowed.block_network()
+    resource.setrlimit(resource.RLIMIT_NPROC, (0, 0))
     if sys.platform == "linux":
         nono_py.apply_seccomp(allowed)
         drop_capabilities()

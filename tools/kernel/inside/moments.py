@@ -26,9 +26,8 @@ class Moment:
     def __init__(self, percept: Percept, packed_frames: bytes) -> None:
         step, seen = percept.step, percept.step.observation
         assert step.action
-        x, y = step.action.x, step.action.y
         self.index = step.index
-        self.action: Key = step.action.id if x is None or y is None else (x, y)
+        self.action = key_of(step.action)
         self.known = step.known
         self.level = seen.levels_completed + 1
         self.available = [number for number in seen.available if number]
@@ -91,6 +90,10 @@ class Chronicle:
         )
         step = Step(sent["index"], Action(*sent["action"]), seen, sent["known"])
         self.moments.append(Moment(self._perceiver.see(step), packed))
+
+
+def key_of(action: Action) -> Key:
+    return action.id if action.x is None or action.y is None else (action.x, action.y)
 
 
 def _unpack(packed: bytes) -> NDArray[np.uint8]:

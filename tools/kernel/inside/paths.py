@@ -3,7 +3,10 @@
 import heapq
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
+from enum import Enum
+from hashlib import blake2b
 from itertools import count
+from operator import is_
 from typing import Any, cast
 
 import numpy as np
@@ -12,6 +15,8 @@ from numpy.typing import ArrayLike
 from tools.kernel.inside.grids import Point
 
 ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
+
+_PLAIN = frozenset({int, bool, float, complex, str, bytes, frozenset, type(None)})
 
 
 def search[S, A](
@@ -73,21 +78,26 @@ def path(
 
 
 def frozen(state: Any) -> Hashable:
-    """Equal for equal states, even those made of lists, sets, dicts and arrays."""
-    if isinstance(state, np.ndarray):
-        return state.shape, state.tobytes()
-    if isinstance(state, dict):
-        return frozenset((key, frozen(value)) for key, value in state.items())
-    if isinstance(state, set):
-        return frozenset(state)
-    try:
-        hash(state)
-    except TypeError:
-        if is_dataclass(state):
-            return tuple(frozen(getattr(state, field.name)) for field in fields(state))
-        return tuple(map(frozen, state))
-    by_identity = hasattr(state, "__dict__") and hash(state) == object.__hash__(state)
-    return frozen(vars(state)) if by_identity else cast(Hashable, state)
+    """Equal for equal states, whatever they are made of. One that can't change is its own key."""
+    if type(state) in _PLAIN or (type(state) is tuple and _PLAIN.issuperset(map(type, state))):
+        return cast(Hashable, state)
+    match state:
+        case Enum() | np.generic() | str():
+            return state
+        case np.ndarray():
+            return state.shape, blake2b(state.tobytes(), digest_size=16).digest()
+        case dict():
+            return frozenset((key, frozen(value)) for key, value in state.items())
+        case set():
+            return frozenset(state)
+        case tuple():
+            parts = tuple(map(frozen, state))
+            return state if all(map(is_, parts, state)) else parts
+        case Iterable():
+            return tuple(map(frozen, state))
+    if is_dataclass(state):
+        return frozen(tuple(getattr(state, field.name) for field in fields(state)))
+    return frozen(vars(state)) if hasattr(state, "__dict__") else cast(Hashable, state)
 
 
 def _unwind(trail: Any) -> list[Any]:

@@ -30,7 +30,10 @@ class Readouts:
         told = []
         for name, function in list(self.functions.items()):
             try:
-                with time_limit(seconds / MAX_READOUTS), redirect_stdout(io.StringIO()) as printed:
+                with (
+                    time_limit(seconds / len(self.functions)),
+                    redirect_stdout(io.StringIO()) as printed,
+                ):
                     value = function(moment)
                     words = printed.getvalue().strip() if value is None else str(value)
             except (Exception, OutOfTime) as error:

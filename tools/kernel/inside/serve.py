@@ -1,14 +1,17 @@
 """The kernel's main loop, and the names that a model's code finds ready."""
 
 import builtins
+import io
 import json
 import os
 import pydoc
 import sys
+from collections.abc import Callable
+from contextlib import redirect_stdout
 from importlib import invalidate_caches
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,13 +20,12 @@ from tools.kernel.inside import grids, paths
 from tools.kernel.inside.acting import Actor
 from tools.kernel.inside.cells import explain, run_cell
 from tools.kernel.inside.clock import time_limit
+from tools.kernel.inside.limits import MAX_PICTURE_SIDE, MAX_PICTURES, MAX_TEXT
+from tools.kernel.inside.modelling import Modelling
 from tools.kernel.inside.moments import Chronicle
 from tools.kernel.inside.readouts import Readouts
+from tools.kernel.inside.rules import Ending
 from vision.things import Thing
-
-# The harness ends a kernel that sends more, or larger.
-MAX_PICTURES = 4
-MAX_PICTURE_SIDE = 256
 
 
 class Server:
@@ -33,15 +35,18 @@ class Server:
         self._chronicle = Chronicle()
         self._actor = Actor(self._ask)
         self._readouts = Readouts()
+        self._modelling = Modelling(self._chronicle.moments, self._actor)
         self._pictures: list[dict[str, Any]] = []
         self._names: dict[str, int] = {}
         self._manual = ""
         self._calls = 0
         # Dataclasses and pickle look for a class's module.
         sys.modules["__main__"] = ModuleType("__main__")
-        self._namespace = vars(sys.modules["__main__"])
+        self._namespaces = {"planner": vars(sys.modules["__main__"])}
         # As built-ins they serve the model's own modules too, and `del` undoes a shadowing.
         vars(builtins).update(
+            Ending.__members__,
+            world_model=self._modelling.world_model,
             np=np,
             history=self._chronicle.moments,
             act=self._actor.act,
@@ -71,6 +76,8 @@ class Server:
                     self._done(**self._see(**request))
                 case "run":
                     self._done(**self._run(**request))
+                case "model":
+                    self._done(**self._model(**request))
                 case "watch":
                     self._done(**self._watch(**request))
         os._exit(0)
@@ -99,15 +106,23 @@ class Server:
         self._refresh()
         return {}
 
-    def _run(self, code: str, seconds: float, names: dict[str, str]) -> dict[str, Any]:
+    def _run(self, code: str, role: str, names: dict[str, str], seconds: float) -> dict[str, Any]:
+        """Each role has variables of its own."""
         self._calls += 1
         self._names = {name: int(id_) for id_, name in names.items()}
-        self._pictures, self._actor.stopped = [], False
+        namespace = self._namespaces.setdefault(role, {"__name__": "__main__"})
         self._refresh()
+        return self._attempt(lambda: run_cell(code, f"<call {self._calls}>", namespace), seconds)
+
+    def _model(self, seconds: float, **arguments: Any) -> dict[str, Any]:
+        return self._attempt(lambda: self._modelling.world_model(**arguments), seconds)
+
+    def _attempt(self, work: Callable[[], object], seconds: float) -> dict[str, Any]:
+        self._pictures, self._actor.stopped = [], False
         invalidate_caches()
         try:
             with time_limit(seconds):
-                run_cell(code, f"<call {self._calls}>", self._namespace)
+                work()
         except SystemExit:
             pass
         except BaseException as error:
@@ -115,14 +130,22 @@ class Server:
         return {"pictures": self._pictures}
 
     def _watch(self, seconds: float) -> dict[str, Any]:
-        return {"text": self._readouts.read(self._chronicle.moments[-1], seconds)}
+        """Half of the time is the world model's, and half the readouts'."""
+        with redirect_stdout(io.StringIO()):
+            miss = self._modelling.watch(seconds / 2)
+        told = self._readouts.read(self._chronicle.moments[-1], seconds / 2)
+        return {"miss": miss[:MAX_TEXT], "text": told}
 
     def _refresh(self) -> None:
         now = self._chronicle.moments[-1]
-        self._namespace.update(now=now, board=now.board)
+        for namespace in self._namespaces.values():
+            namespace.update(now=now, board=now.board)
 
     def _done(self, **fields: Any) -> None:
-        self._send("done", watching=bool(self._readouts.functions), **fields)
+        proven, self._modelling.proven = self._modelling.proven, None
+        passes = self._modelling.replay is not None
+        watching = passes or bool(self._readouts.functions)
+        self._send("done", watching=watching, model_passes=passes, proven=proven, **fields)
 
     def _ask(self, kind: str, **fields: Any) -> dict[str, Any]:
         self._send(kind, **fields)
@@ -136,5 +159,6 @@ class Server:
 def main(incoming: int, outgoing: int) -> None:
     # Plain numbers and unbroken rows cost fewer tokens.
     np.set_printoptions(legacy="1.25", linewidth=400, threshold=5_000)
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     sys.path.append(str(Path.cwd()))
     Server(incoming, outgoing).serve()

@@ -45,6 +45,11 @@ REFUSED = {
     "removexattr": (197, 14),
     "lremovexattr": (198, 15),
     "fremovexattr": (199, 16),
+    # Links and pipes in its folder, which would mislead or hold up whatever copies a run.
+    "symlink": (88, None),
+    "symlinkat": (266, 36),
+    "mknod": (133, None),
+    "mknodat": (259, 33),
     # Memory that is shared, or that RLIMIT_AS doesn't count.
     "memfd_create": (319, 279),
     "shmget": (29, 194),
