@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from arcloom.runs import Play, Run
 from arena.score import game_score
-from memory.events import Ended, ModelCall, Started
+from memory.events import ModelCall, Started
 from memory.log import GameLog
 
 
@@ -104,9 +104,8 @@ def result_of(run: Run) -> RunResult:
 
 
 def _status(log: GameLog, *, live: bool) -> tuple[str, str]:
-    started, ended = log.latest(Started), log.latest(Ended)
-    if ended and (not started or ended.number > started.number):
-        return ended.event.status, ended.event.reason
+    if ended := log.ending():
+        return ended.status, ended.reason
     if live:
-        return ("playing" if started else "waiting"), ""
+        return ("playing" if log.latest(Started) else "waiting"), ""
     return "stopped", "The run was interrupted."

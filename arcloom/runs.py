@@ -122,7 +122,7 @@ class Run:
     @contextmanager
     def driving(self) -> Iterator[None]:
         """Be the one process that plays this run. The lock goes with the process, killed or not."""
-        lock = FileLock(self.folder / "lock")
+        lock = FileLock(self.folder / "lock", thread_local=False)
         try:
             lock.acquire(timeout=LOCK_SECONDS)
         except Timeout:

@@ -75,7 +75,6 @@ class Settings(Options, BaseSettings):
 
     graph: str | None = None
     hints_file: Path | None = None
-    watch: bool = False
 
     seed: int = Field(default=0, ge=0)
     seeds: int = Field(default=1, ge=1, le=1_000)

@@ -71,6 +71,7 @@ class ModelCall(Event):
     cost: float | None = None
     seconds: float = 0.0
     node: str = ""
+    tool_choice: str | None = None
     pictures: int = 0
     """How many of the conversation's newest pictures the request held."""
 

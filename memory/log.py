@@ -14,7 +14,7 @@ import numpy as np
 
 from arena.types import SIZE, Action, GameState, Observation, Step
 from memory.database import open_log
-from memory.events import Event
+from memory.events import Ended, Event, Started
 from memory.inbox import Inbox
 
 # Steps are read a page at a time, so that no read stays open while the game writes.
@@ -195,6 +195,11 @@ class GameLog:
             "SELECT max(number) FROM events WHERE kind = ?", (kind.__name__,)
         ).fetchone()
         return self.events(kind, after=number - 1)[0] if number else None
+
+    def ending(self) -> Ended | None:
+        """How the game ended, unless it has been taken up again since."""
+        started, ended = self.latest(Started), self.latest(Ended)
+        return ended.event if ended and (not started or ended.number > started.number) else None
 
     # Pictures and facts
 

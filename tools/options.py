@@ -23,7 +23,7 @@ class Options(BaseModel):
     context_window: int = Field(default=128_000, ge=8_000)
     max_pictures: int = Field(default=60, ge=0)
     model_timeout: float = Field(default=300.0, gt=0, le=600)
-    model_patience: float = Field(default=600.0, ge=0)
+    model_patience: float | None = Field(default=None, ge=0)
     price_input: float | None = Field(default=None, ge=0)
     price_cached: float | None = Field(default=None, ge=0)
     price_output: float | None = Field(default=None, ge=0)

@@ -68,7 +68,7 @@ def _run(context: Context, tools: Mapping[str, Tool], call: Call) -> Reply:
         return tools[call.tool].run(context, call.arguments)
     except (Refusal, Halt, TurnOver, ArenaError, sqlite3.Error):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         # A bug in one tool, most often a user's own, needn't end a game that can go on without it.
         problem = context.redact(f"The tool {call.tool} failed: {error!r}")
         context.log.add(Notice(text=problem))

@@ -68,7 +68,10 @@ class Conversation:
         self.add(SystemMessage(system))
 
     def add(self, message: BaseMessage) -> None:
-        logged = message.model_dump(exclude_defaults=True) | {"type": message.type}
+        fields = message.model_dump(exclude_defaults=True) | {"type": message.type}
+        # Models do write half a surrogate pair, which no later request could be encoded with.
+        written = json.dumps(fields, ensure_ascii=False, default=str)
+        logged = json.loads(written.encode(errors="replace"))
         self.context.log.add(Said(role=self.role, message=logged))
         self._hold(logged)
 

@@ -18,6 +18,9 @@ from memory.inbox import GRAPH
 from tools.context import Context
 from tools.signals import Halt, TurnOver
 
+# Seconds of outage to sit out. A model that has never answered is more likely a wrong setting.
+PATIENCE = 600.0
+FIRST_PATIENCE = 20.0
 FIRST_WAIT = 1.0
 LONGEST_WAIT = 60.0
 POLL_SECONDS = 0.25
@@ -54,7 +57,7 @@ class Requester:
     def send(self, request: Request) -> AIMessage:
         """The model's reply. Halts the game as `failed` if the model stays unusable."""
         context = self._context
-        give_up = time.monotonic() + (context.options.model_patience if request.patient else 0)
+        give_up = time.monotonic() + (self._patience() if request.patient else 0)
         delay = FIRST_WAIT
         while True:
             try:
@@ -69,6 +72,12 @@ class Requester:
             context.log.add(Notice(text=f"{request.model}: {why} Trying again in {delay:.0f} s."))
             self._sleep(delay * random.uniform(0.75, 1))
             delay = min(2 * delay, LONGEST_WAIT)
+
+    def _patience(self) -> float:
+        options, log = self._context.options, self._context.log
+        if options.model_patience is not None:
+            return options.model_patience
+        return PATIENCE if options.competition or log.latest(ModelCall) else FIRST_PATIENCE
 
     def _attempt(self, request: Request) -> AIMessage:
         context = self._context
@@ -114,6 +123,7 @@ class Requester:
             cost=cost_of(request.model, context.options, sent=sent, cached=cached, output=output),
             seconds=round(seconds, 3),
             node=context.node,
+            tool_choice=request.tool_choice,
             pictures=request.pictures,
         )
         self._tokens += sent + output

@@ -3,9 +3,13 @@
 from langgraph.runtime import Runtime
 
 from agents.comparer import Comparer
+from agents.explorer.play import knowledge
 from graph.state import State
 from tools.context import Context
 from vision.describe import relations
+
+# Actions on one level between two showings of what the explorer's bookkeeping has found.
+TABLE_EVERY = 60
 
 
 def compare(state: State, runtime: Runtime[Context]) -> State:
@@ -14,10 +18,10 @@ def compare(state: State, runtime: Runtime[Context]) -> State:
     # The conversation keeps what was said, so only news is told.
     is_same_level = state["seen"] >= context.history.level_start
     told = state["scratch"].get(context.node, []) if is_same_level else []
-    return {
-        "briefing": [line for line in found if line not in told],
-        "scratch": {context.node: found},
-    }
+    lines = [line for line in found if line not in told]
+    if _is_dragging(state, context):
+        lines.append(context.prompts.render("knowledge", lines=knowledge(context)))
+    return {"briefing": lines, "scratch": {context.node: found}}
 
 
 def judged_compare(state: State, runtime: Runtime[Context]) -> State:
@@ -25,3 +29,10 @@ def judged_compare(state: State, runtime: Runtime[Context]) -> State:
     update = compare(state, runtime)
     update["briefing"] += runtime.context.part(Comparer).compare()
     return update
+
+
+def _is_dragging(state: State, context: Context) -> bool:
+    """Whether there is a planner, and the level has passed another mark since it last looked."""
+    start = context.history.level_start
+    marks = [max(step - start, 0) // TABLE_EVERY for step in (state["seen"], state["step"])]
+    return bool(context.tools) and marks[0] != marks[1]

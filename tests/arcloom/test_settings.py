@@ -1,0 +1,54 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from arcloom.settings import Settings
+from arena.errors import UserError
+
+EXAMPLE = Path(__file__).parents[2] / ".env.example"
+
+
+def test_flags_beat_the_environment_which_beats_the_file(monkeypatch):
+    Path(".env").write_text("ARCLOOM_SEED=1\nARCLOOM_SEEDS=1\nARCLOOM_WORKERS=1\nARC_API_KEY=file")
+    monkeypatch.setenv("ARCLOOM_SEED", "2")
+    monkeypatch.setenv("ARCLOOM_SEEDS", "2")
+    monkeypatch.setenv("ARC_API_KEY", "environment")
+    settings = Settings.load(seed=3, seeds=None, arc_api_key="flag")
+    assert (settings.seed, settings.seeds, settings.workers) == (3, 2, 1)
+    assert settings.arc_api_key.get_secret_value() == "flag"
+
+
+def test_a_file_as_people_save_it_reads_as_a_clean_one():
+    saved = (
+        '\ufeffoperation_mode = Offline \r\n\r\nexport ARC_API_KEY=" abc "\r\nARCLOOM_MODEL=\r\n'
+    )
+    Path(".env").write_bytes(saved.encode())
+    settings = Settings.load()
+    assert (settings.operation_mode, settings.model) == ("offline", None)
+    assert settings.arc_api_key.get_secret_value() == "abc"
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        (b"OPERATION_MODE=ofline", "OPERATION_MODE should be 'normal', 'offline'"),
+        (b"ARCLOOM_MAX_ACTIONS=many", "ARCLOOM_MAX_ACTIONS should be a valid integer"),
+        (b"ARCLOOM_ROLE_MODELS={", "ARCLOOM_ROLE_MODELS should be a JSON object"),
+        (b"OPENAI_BASE_URL=http://me:hunter2@127.0.0.1", "can't hold a password"),
+        ("ARC_API_KEY=\u201chunter2\u201d".encode(), "ARC_API_KEY holds a character"),
+        ("ARCLOOM_SEED=1".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_bad_line_is_named_and_its_value_is_not_shown(line, message):
+    Path(".env").write_bytes(line)
+    with pytest.raises(UserError, match=message) as refused:
+        Settings.load()
+    assert "hunter2" not in str(refused.value)
+
+
+def test_the_example_documents_every_setting_and_sets_none():
+    lines = EXAMPLE.read_text().splitlines()
+    named = {found[1] for line in lines if (found := re.match(r"# ([A-Z_]+)=", line))}
+    assert named == set(map(Settings.variable, Settings.model_fields))
+    assert all(line.startswith("#") for line in lines if line)
