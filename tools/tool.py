@@ -52,11 +52,15 @@ class Tool:
         }
         return {"type": "function", "function": function}
 
-    def run(self, context: "Context", arguments: dict[str, Any]) -> Reply:
+    def checked(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The arguments as the function's annotations want them, or a Refusal."""
         try:
-            given = dict(_arguments(self.function).model_validate(arguments))
+            return dict(_arguments(self.function).model_validate(arguments))
         except ValidationError as error:
             raise Refusal(f"Bad arguments for {self.name}. {problems_in(error)}") from error
+
+    def run(self, context: "Context", arguments: dict[str, Any]) -> Reply:
+        given = self.checked(arguments)
         if "context" in inspect.signature(self.function).parameters:
             given["context"] = context
         result = self.function(**given)

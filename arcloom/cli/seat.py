@@ -1,0 +1,142 @@
+"""`arcloom seat` and `arcloom mcp`."""
+
+import json
+import sys
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option, Typer
+
+from arcloom.cli.options import GameChoice, JsonFlag, with_run_flags
+from arcloom.cli.output import say, say_json
+from arena.errors import UserError
+
+if TYPE_CHECKING:
+    from arcloom.seat import Seat, View
+
+app = Typer(
+    help="Be the planner of a live run, from a shell.", no_args_is_help=True, rich_markup_mode=None
+)
+
+RunChoice = Annotated[
+    str | None, Option("--run", metavar="RUN", help="The latest run with a seat by default.")
+]
+# The tools whose one argument may be given as plain text, which spares quoting code as JSON.
+PLAIN_ARGUMENT = {"python": "code", "think": "thought", "observe": "observation", "notes": "text"}
+
+
+@app.command()
+@with_run_flags
+def start(
+    game: Annotated[str | None, Argument(help="A bundled game if none is named.")] = None,
+    run: Annotated[
+        str | None, Option("--run", metavar="RUN", help="Take the seat in a run that exists.")
+    ] = None,
+    json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """Start a game in the background, and show the prompt, the tools and the board."""
+    from arcloom.seating import take_seat
+
+    seat, _ = take_seat(game, run, **settings)
+    _show(seat, seat.status(), full=True, json=json)
+
+
+@app.command()
+def status(
+    run: RunChoice = None,
+    game: GameChoice = None,
+    full: Annotated[bool, Option("--full", help="With the prompt and the tools.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Show the latest observation again."""
+    seat = _seat(run, game)
+    _show(seat, seat.status(), full=full, json=json)
+
+
+@app.command()
+def call(
+    tool: str,
+    arguments: Annotated[
+        str, Argument(metavar="JSON", help="`-` reads it from standard input.")
+    ] = "{}",
+    run: RunChoice = None,
+    game: GameChoice = None,
+    json: JsonFlag = False,
+) -> None:
+    """Call one of the planner's tools. The exit code is 2 if the call is refused."""
+    tool = tool.strip().lower()
+    given = _arguments(tool, sys.stdin.read() if arguments == "-" else arguments)
+    seat = _seat(run, game)
+    view = seat.call(tool, given)
+    _show(seat, view, full=False, json=json)
+    raise Exit(2 if view.refused else 0)
+
+
+@app.command()
+def stop(run: RunChoice = None, game: GameChoice = None) -> None:
+    """Stop the game. `seat start --run RUN` goes on with it."""
+    seat = _seat(run, game)
+    seat.stop()
+    say(f"Stopped {seat.run.name}.")
+
+
+@with_run_flags
+def mcp(**settings: Any) -> None:
+    """Offer the seat over MCP on standard input and output. The flags apply to games it starts."""
+    from arcloom.mcp_server import serve
+
+    serve(settings)
+
+
+def _seat(run: str | None, game: str | None) -> "Seat":
+    from arcloom.seat import Seat
+    from arcloom.settings import Settings
+
+    return Seat.find(Settings.load().home, run, game)
+
+
+def _arguments(tool: str, text: str) -> dict[str, Any]:
+    if tool in PLAIN_ARGUMENT and not text.lstrip().startswith("{"):
+        return {PLAIN_ARGUMENT[tool]: text}
+    try:
+        arguments = json.loads(text.removeprefix("\ufeff"))
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"Nothing was called, as the arguments aren't JSON: {error}.") from error
+    if not isinstance(arguments, dict):
+        raise UserError('Nothing was called: give a JSON object, such as {"steps": [...]}.')
+    return arguments
+
+
+def _show(seat: "Seat", view: "View", *, full: bool, json: bool) -> None:
+    folder = seat.run.play_folder(seat.play) / "pictures"
+    folder.mkdir(exist_ok=True)
+    paths = [folder / f"{name[:8]}.png" for name in view.pictures]
+    for path, png in zip(paths, view.pictures.values(), strict=True):
+        path.write_bytes(png)
+    more: dict[str, Any] = {"prompt": seat.instructions(), "tools": seat.tools()} if full else {}
+    if json:
+        shown = {"text": view.text, "pictures": list(map(str, paths)), "refused": view.refused}
+        say_json({"run": seat.run.name} | more | shown)
+        return
+    if full:
+        say(f"{more['prompt']}\n\n## Tools\n\nCall one with: arcloom seat call TOOL JSON")
+        say(f"{', '.join(PLAIN_ARGUMENT)} also take plain text, and `-` reads standard input.\n")
+        say("\n\n".join(map(_described, more["tools"])) + f"\n\n## Run {seat.run.name}\n")
+    say("\n".join([view.text, *(f"Picture: {path}" for path in paths)]))
+
+
+def _described(tool: dict[str, Any]) -> str:
+    schema = tool["parameters"]
+    arguments = [
+        f"{name}{'' if name in schema.get('required', ()) else '?'}: {_type_of(field)}"
+        for name, field in schema["properties"].items()
+    ]
+    return f"### {tool['name']}({', '.join(arguments)})\n{tool['description']}"
+
+
+def _type_of(field: dict[str, Any]) -> str:
+    if "enum" in field:
+        return "|".join(map(str, field["enum"]))
+    if "anyOf" in field:
+        return "|".join(_type_of(one) for one in field["anyOf"] if one.get("type") != "null")
+    return f"[{_type_of(field['items'])}]" if "items" in field else str(field.get("type", "any"))

@@ -1,0 +1,54 @@
+"""Takes the seat: in a new run, or in one that exists."""
+
+import time
+from typing import Any
+
+from agents.chat.providers import SEAT
+from arcloom.api import prepare
+from arcloom.launch import spec_for
+from arcloom.rewiring import rewire, versions
+from arcloom.seat import Seat
+from arcloom.settings import Settings
+from arena.errors import UserError
+from graph.edits import edit_from
+from graph.toolset import TOOLS
+from memory.inbox import GRAPH, POLL_SECONDS
+from prompts.library import Prompts
+from tools.tool import Tool
+
+
+def take_seat(game: str | None, run: str | None, **settings: Any) -> tuple[Seat, bool]:
+    """The seat, and whether a process had to be started to play its run."""
+    if settings.pop("model", None):
+        raise UserError("In the seat you are the model, so drop --model.")
+    if run is None:
+        created = prepare(game, model=SEAT, **settings).run
+        seat = Seat(created, created.one_play())
+    else:
+        seat = Seat.find(Settings.load().home, run, game)
+        _rewire_for(seat)
+    hosted = not seat.run.is_live()
+    if hosted:
+        seat.host()
+    with seat.run.log(seat.play) as log:
+        while log.inbox.unread(GRAPH) and seat.is_playing():
+            time.sleep(POLL_SECONDS)
+    return seat, hosted
+
+
+def tools_in_seat(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """The built-in tools of a game that is yet to start, each with its schema."""
+    spec = spec_for(Settings.load(model=SEAT, graph=settings.get("graph")))
+    prompts = Prompts()
+    tools = [Tool.of(TOOLS[name], name) for name in spec.tools if name in TOOLS]
+    return [tool.schema(prompts)["function"] for tool in tools]
+
+
+def _rewire_for(seat: Seat) -> None:
+    spec = versions(seat.run, seat.play)[-1].spec
+    edits = [] if seat.is_taken() else [{"kind": "model", "model": SEAT}]
+    edits += [] if spec.runs("plan") else [{"kind": "preset", "name": "planner"}]
+    for edit in edits:
+        (answer,) = rewire(seat.run, edit_from(edit), seat.play.name, wait=0)
+        if answer.outcome == "refused":
+            raise UserError(answer.reason)

@@ -1,0 +1,101 @@
+"""The seat, from a shell and through the official MCP client."""
+
+import asyncio
+import base64
+import json
+import os
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from arcloom import play
+from arcloom.runs import Run, find_run, run_folders
+from arcloom.seat import Seat
+from tests.support.model import following, model_server, steps_of, texts
+from tests.support.playing import ARCLOOM, arcloom, log_of, solution, started, wait_until
+from tests.support.solutions import SOLUTIONS
+
+PNG = b"\x89PNG"
+
+
+@pytest.fixture(autouse=True)
+def no_game_outlives_its_test(home):
+    yield
+    for run in map(Run.open, run_folders(home)):
+        Seat(run, run.one_play()).stop()
+
+
+def seat(*arguments, **more):
+    return arcloom("seat", *arguments, **more)
+
+
+def batch(actions):
+    return {"steps": steps_of(actions), "because": "it is the way"}
+
+
+def test_the_seat_is_shown_what_a_model_is_and_can_win():
+    with model_server(following(solution("tile"))) as model:
+        play("tile", fresh=True, **model.settings)
+    opening = json.loads(seat("start", "tile", "--fresh", "--json", "--name", "mine").stdout)
+    assert [opening["prompt"], opening["text"]] == texts(model.requests[0])
+    assert all(
+        {"type": "function", "function": t} in model.requests[0]["tools"] for t in opening["tools"]
+    )
+    assert Path(opening["pictures"][0]).read_bytes().startswith(PNG)
+
+    first, *later = SOLUTIONS["tile"]
+    shown = seat("call", "act", json.dumps(batch(first))).stdout
+    assert texts(model.requests[1])[-1] in shown
+    assert texts(model.requests[1])[-1] in seat("status").stdout
+    for level in later:
+        shown = seat("call", "act", "-", input=json.dumps(batch(level))).stdout
+    assert "The game has ended: won, with 4 of 4 levels" in shown
+    assert "has ended" in seat("call", "think", "And now?").stderr
+
+
+def test_bad_calls_cost_nothing_and_a_stopped_game_goes_on():
+    assert "seat start" in seat("status").stderr
+    assert "### act(steps: [object]" in seat("start", "--name", "mine").stdout
+    bad_json, refused = seat("call", "act", "{steps"), seat("call", "act", '{"steps": ["RESET"]}')
+    assert (bad_json.returncode, refused.returncode) == (2, 2)
+    assert "wipe all progress" in refused.stdout
+    seat("call", "act", '{"steps": ["ACTION3"]}')
+    seat("stop")
+    assert "seat start --run mine" in seat("call", "act", '{"steps": ["ACTION3"]}').stderr
+    assert "Step 1. Level 1" in seat("start", "--run", "mine").stdout
+    assert "Step 2. Level 1" in seat("call", "act", '{"steps": ["ACTION3"]}').stdout
+
+
+def test_the_seat_can_be_taken_from_the_explorer_of_a_live_run(home):
+    slow = {"ARCLOOM_EXPLORER_ACTIONS": "2", "ARCLOOM_PACE": "0.3"}
+    with started("play", "keys", "--name", "live", env=slow):
+        wait_until((home / "runs/live/run.json").exists)
+        wait_until(find_run(home).is_live)
+        assert "Available: " in seat("start", "--run", "live").stdout
+        seat("call", "act", '{"steps": ["ACTION3"]}')
+        with log_of("live") as log:
+            assert log.records()[-1].by == "planner"
+
+
+def test_mcp_offers_the_same_tools_with_pictures_inline(home):
+    server = StdioServerParameters(command=ARCLOOM, args=["mcp"], env=dict(os.environ))
+
+    async def session():
+        async with Client(server) as client:
+            names = {tool.name for tool in (await client.list_tools()).tools}
+            assert {"start", "status", "act", "look", "python", "observe"} <= names
+            assert (await client.call_tool("status")).is_error
+            assert (
+                "Did you mean" in (await client.call_tool("start", {"game": "til"})).content[0].text
+            )
+            words, picture = (await client.call_tool("start", {"game": "tile"})).content
+            assert "## Score" in words.text
+            assert base64.b64decode(picture.data).startswith(PNG)
+            assert (await client.call_tool("act", {"steps": ["RESET"]})).is_error
+            won = await client.call_tool("act", batch(SOLUTIONS["tile"][0]))
+            assert "Level 2 of 4" in won.content[0].text
+            assert [part.type for part in won.content] == ["text", "image", "image"]
+
+    asyncio.run(session())
+    wait_until(lambda: not find_run(home).is_live())
