@@ -1,0 +1,86 @@
+"""Routes that show a game's graph: its versions, what each node has cost, and what may join it."""
+
+from collections import defaultdict
+from typing import Any
+
+from fastapi import APIRouter
+
+from arcloom import rewiring
+from arcloom.runs import Play, Run
+from arcloom.workbench.library import Opened, TheGame
+from arcloom.workbench.replay import standing_of
+from arcloom.workbench.replies import Json
+from arcloom.workbench.turns import events_of
+from arena.errors import UserError
+from graph.conditions import CONDITIONS
+from graph.files import spec_text
+from graph.nodes import BUILT_IN
+from graph.presets import PRESETS
+from graph.versions import Version
+from memory.events import ModelCall, Turn
+from memory.inbox import GRAPH
+from prompts.library import shipped_prompts
+
+router = APIRouter(prefix="/runs/{run}/{play}")
+
+
+@router.get("/graph")
+def show_graph(game: TheGame) -> Json:
+    run, play = _played(game)
+    return Json(
+        standing_of(game)
+        | {
+            "versions": [_described(version, run) for version in rewiring.versions(run, play)],
+            "costs": _costs(game),
+            "queued": len(game.log.inbox.unread(GRAPH)),
+        }
+    )
+
+
+@router.get("/choices")
+def choices(game: TheGame) -> Json:
+    """All that an edit from the page may name."""
+    run, play = _played(game)
+    return Json(
+        {
+            "own": rewiring.own_nodes(run),
+            "built_in": list(BUILT_IN),
+            "presets": list(PRESETS),
+            "conditions": list(CONDITIONS),
+            "prompts": shipped_prompts() | rewiring.versions(run, play)[-1].prompts,
+        }
+    )
+
+
+def _played(game: Opened) -> tuple[Run, Play]:
+    if not (game.run and game.play):
+        raise UserError("A recording has no graph.")
+    return game.run, game.play
+
+
+def _described(version: Version, run: Run) -> dict[str, Any]:
+    """`file` is what `--graph` takes. The text of the user's files stays on this side."""
+    return {
+        "number": version.number,
+        "step": version.step,
+        "reason": version.reason,
+        "by": version.by,
+        "spec": version.spec.model_dump(),
+        "file": spec_text(version.spec, run.folder),
+    }
+
+
+def _costs(game: Opened) -> dict[str, dict[str, float]]:
+    """By node, over the whole game."""
+    costs: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for turn in events_of(game, Turn):
+        for node, seconds in turn.event.seconds.items():
+            costs[node]["turns"] += 1
+            costs[node]["seconds"] += seconds
+    for logged in events_of(game, ModelCall):
+        call = logged.event
+        costs[call.node]["calls"] += 1
+        costs[call.node]["tokens"] += call.input_tokens + call.output_tokens
+        if call.cost is not None:
+            costs[call.node]["dollars"] += call.cost
+    return costs

@@ -1,0 +1,86 @@
+"""Other tools' recordings. Each is copied into a log, so that every view reads it as a run."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
+
+from arena.errors import UserError
+from arena.recordings import read_recording, recording_game_id
+from arena.types import Action, Step
+from memory.events import Notice
+from memory.log import GameLog
+
+UNKNOWN = Action(-1)
+"""Stands in a log for an action that the recording lost."""
+PATTERNS = ("**/*.jsonl", "**/*.jsonl.gz")
+
+
+class Recordings:
+    """Those under `folder`, and those that the user opens. Their logs go in `scratch`."""
+
+    def __init__(self, folder: Path, scratch: Path) -> None:
+        self._folder = folder
+        self._scratch = scratch
+        self._opened: dict[str, Path] = {}
+        self._logs: dict[tuple[Path, int], Path] = {}
+        self._lock = threading.Lock()
+
+    def files(self) -> dict[str, Path]:
+        found = [path for pattern in PATTERNS for path in self._folder.glob(pattern)]
+        return {
+            name: path
+            for name, path in ({path.name: path for path in found} | self._opened).items()
+            if path.is_file()
+        }
+
+    def add(self, path: Path, name: str) -> None:
+        """A UserError if it is no recording."""
+        self._log_of(path)
+        self._opened[name] = path
+
+    def new_file(self) -> Path:
+        return Path(mkdtemp(dir=self._scratch)) / "file"
+
+    def log_path(self, name: str) -> Path:
+        path = self._opened.get(name) or self.files().get(name)
+        if path is None or not path.is_file():
+            raise UserError(f"No recording called {name!r} is open. Open it from the list of runs.")
+        return self._log_of(path)
+
+    def _log_of(self, path: Path) -> Path:
+        """Made again when the file changes."""
+        with self._lock:
+            key = path, path.stat().st_mtime_ns
+            if key not in self._logs:
+                target = self.new_file()
+                _copy(path, target)
+                self._logs[key] = target
+            return self._logs[key]
+
+
+def steps_in(log: GameLog, start: int, stop: int) -> Iterator[Step]:
+    """As they were recorded: with None for a lost action."""
+    for step in log.steps(start, stop):
+        yield replace(step, action=None) if step.action == UNKNOWN else step
+
+
+def _copy(recording: Path, target: Path) -> None:
+    warnings: list[str] = []
+    with GameLog(target) as log, log.transaction():
+        level = 0
+        for step in read_recording(recording, warnings.append):
+            log.intend(step.index, level, step.action or UNKNOWN, "recording", "", "")
+            log.conclude(step)
+            level = step.observation.levels_completed
+            _note(log, warnings, recording)
+        _note(log, warnings, recording)
+        with suppress(UserError):  # Its frames are worth seeing even if it names no game.
+            log.set_fact("game", recording_game_id(recording))
+
+
+def _note(log: GameLog, warnings: list[str], recording: Path) -> None:
+    while warnings:
+        log.add(Notice(text=warnings.pop(0).replace(str(recording), "The file")))

@@ -1,0 +1,114 @@
+"""Puts the routes and the page together, and serves them on the loopback address."""
+
+import mimetypes
+import secrets
+import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+
+from arcloom.runs import find_run
+from arcloom.settings import Settings
+from arcloom.workbench import graphs, journal, overlays, overview, replay, steering
+from arcloom.workbench.guard import Guard
+from arcloom.workbench.library import RECORDINGS, Library
+from arcloom.workbench.replies import Json, refusal
+from arena.errors import UserError
+
+HOST = "127.0.0.1"
+# Bookmarks, and the browser's memory of the theme, last only while the port stays the same.
+USUAL_PORT = 8364
+STATIC = Path(__file__).with_name("static")
+
+# Windows may have .js down as plain text, which browsers won't run as a module.
+mimetypes.add_type("text/javascript", ".js")
+
+
+@dataclass(frozen=True)
+class Workbench:
+    """It is listening already, so `url` may be opened before `run` is called."""
+
+    server: uvicorn.Server
+    listener: socket.socket
+    token: str
+    route: str
+
+    @property
+    def origin(self) -> str:
+        return f"http://{HOST}:{self.listener.getsockname()[1]}"
+
+    @property
+    def url(self) -> str:
+        return f"{self.origin}/?token={self.token}{self.route}"
+
+    def run(self) -> None:
+        self.server.run([self.listener])
+
+
+@contextmanager
+def open_workbench(
+    settings: Settings, target: str | None = None, port: int | None = None
+) -> Iterator[Workbench]:
+    """`target` is the run or recording to show first."""
+    with (
+        TemporaryDirectory(prefix="arcloom-") as scratch,
+        closing(overlays.Seer()) as seer,
+        _listen(port) as listener,
+    ):
+        library = Library(settings, Path(scratch))
+        route = "" if target is None else _route_to(library, target)
+        token = secrets.token_urlsafe(24)
+        app = Guard(_app(library, seer), token)
+        config = uvicorn.Config(app, log_level="warning", ws="none", proxy_headers=False)
+        yield Workbench(uvicorn.Server(config), listener, token, route)
+
+
+def _app(library: Library, seer: overlays.Seer) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    app.state.library, app.state.seer = library, seer
+    for routes in (overview, replay, overlays, graphs, steering, journal):
+        app.include_router(routes.router, prefix="/api")
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
+
+    @app.exception_handler(UserError)
+    def refuse(_: Request, error: UserError) -> Json:
+        return refusal(400, library.settings.redact(str(error)))
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_form(_: Request, error: RequestValidationError) -> Json:
+        first = error.errors()[0]
+        return refusal(400, f"{first['loc'][-1]}: {first['msg']}.")
+
+    return app
+
+
+def _listen(port: int | None) -> socket.socket:
+    """With no port given: the usual one, or any if that is taken."""
+    try:
+        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        raise UserError(f"Can't listen on port {port}. Choose another --port.") from error
+    # Connections inherit this. Without it, each small reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _route_to(library: Library, target: str) -> str:
+    path = Path(target)
+    if path.is_file():
+        library.recordings.add(path.resolve(), path.name)
+        return f"#/runs/{RECORDINGS}/{quote(path.name)}"
+    run = find_run(library.settings.home, target)
+    library.add_run(run)
+    first, *others = run.record.plays
+    return f"#/runs/{quote(run.name)}" + ("" if others else f"/{quote(first.name)}")

@@ -1,0 +1,56 @@
+// How numbers, times and states read.
+
+import { h } from "./dom.js";
+
+export const NONE = "–";
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "short" });
+const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const ARROWS = { ACTION1: "↑", ACTION2: "↓", ACTION3: "←", ACTION4: "→" };
+
+export const count = (number) => number.toLocaleString("en");
+export const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const compact = (number) => (number ? COMPACT.format(number) : NONE);
+export const score = (value) => value?.toFixed(2) ?? NONE;
+export const tokens = (usage) => compact(usage.input_tokens + usage.output_tokens);
+
+export function dollars(cost) {
+  return cost == null ? NONE : `$${cost.toFixed(cost > 0 && cost < 0.1 ? 4 : 2)}`;
+}
+
+export function duration(seconds) {
+  if (seconds < 0.01) return `${(seconds * 1000).toFixed(1)} ms`;
+  if (seconds < 1) return `${Math.round(seconds * 1000)} ms`;
+  return seconds < 120 ? `${seconds.toFixed(1)} s` : `${Math.round(seconds / 60)} min`;
+}
+
+export function ago(time) {
+  const seconds = Date.now() / 1000 - time;
+  const [unit, size] = UNITS.find(([, size]) => seconds >= size) ?? [];
+  return unit ? RELATIVE.format(-Math.floor(seconds / size), unit) : "just now";
+}
+
+export function when(time) {
+  return h("time", { title: new Date(time * 1000).toLocaleString() }, ago(time));
+}
+
+export function statusTag(status, number) {
+  const words = status.replaceAll("_", " ");
+  return h("span.tag", { class: status }, number ? `${number} ${words}` : words);
+}
+
+export function actionName({ action, x, y }) {
+  return x == null ? (action ?? "unknown action") : `${action} ${x},${y}`;
+}
+
+/** For a narrow column. The arrows are the convention that most games follow. */
+export function shortAction({ action, x, y }) {
+  if (x != null) return `${x},${y}`;
+  return `${action?.replace("ACTION", "A") ?? "?"} ${ARROWS[action] ?? ""}`;
+}
+
+/** The server's messages mark commands with backticks. */
+export function withCode(text) {
+  return text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+}

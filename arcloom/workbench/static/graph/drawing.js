@@ -1,0 +1,104 @@
+// Draws a graph as one column of nodes. Edges that skip ahead run down the right, and edges that
+// go back run up the left, so none ever crosses a node, whatever the user has wired.
+
+import { h, svg } from "../dom.js";
+import { compact, dollars, duration, plural } from "../format.js";
+
+// In pixels.
+const WIDTH = 400;
+const HEIGHT = 46;
+const TERMINAL = 22;
+const GAP = 24;
+const LANE = 26;
+const MARGIN = 130;
+
+export function drawGraph(spec, costs, selected, onselect) {
+  const order = inOrder(spec);
+  const boxes = new Map();
+  let bottom = 0;
+  for (const name of order) {
+    const height = name in spec.nodes ? HEIGHT : TERMINAL;
+    boxes.set(name, { top: bottom, height, rank: boxes.size });
+    bottom += height + GAP;
+  }
+  const nodes = order.map((name) => {
+    const { top, height } = boxes.get(name);
+    const style = { top: `${top}px`, height: `${height}px`, left: `${MARGIN}px`, width: `${WIDTH}px` };
+    if (!(name in spec.nodes)) return h("div.terminal", { style }, name === "end" ? "end of turn" : name);
+    const state = { "aria-pressed": String(name === selected), "data-node": name };
+    return h("button.node", { ...state, style, onclick: () => onselect(name) }, card(name, spec, costs));
+  });
+  const [width, height] = [WIDTH + 2 * MARGIN, bottom - GAP];
+  const style = { width: `${width}px`, height: `${height}px` };
+  return h("div.diagram", { style }, svg("svg", { width, height }, wires(spec.edges, boxes)), nodes);
+}
+
+/** Each node comes after all that lead to it, loops aside. */
+export function inOrder({ nodes, edges }) {
+  const seen = new Set(["end"]);
+  const finished = [];
+  const visit = (name) => {
+    if (seen.has(name)) return;
+    seen.add(name);
+    for (const edge of edges.toReversed()) if (edge.source === name) visit(edge.target);
+    finished.unshift(name);
+  };
+  visit("start");
+  return [...finished, ...Object.keys(nodes).filter((name) => !seen.has(name)), "end"];
+}
+
+export function shortReference(use) {
+  return use.split(/[/\\]/).at(-1);
+}
+
+function card(name, spec, costs) {
+  const node = spec.nodes[name];
+  const cost = costs[name] ?? {};
+  const meter = (measure, text, title) => {
+    const total = Object.values(costs).reduce((sum, other) => sum + (other[measure] ?? 0), 0);
+    const width = `${(100 * cost[measure]) / total || 0}%`;
+    return h("span.measure", { class: measure, title }, text, h("span.meter", h("i", { style: { width } })));
+  };
+  const use = node.prompt || (node.use !== name && shortReference(node.use));
+  const about = use || (cost.turns ? plural(cost.turns, "turn") : "not run yet");
+  return [
+    h("span.title", { class: node.disabled && "disabled" }, h("b", name), h("small", node.disabled ? "disabled" : about)),
+    cost.tokens > 0 && meter("tokens", `${compact(cost.tokens)} tok`, `${plural(cost.calls, "call")}, ${dollars(cost.dollars)}`),
+    cost.turns > 0 && meter("seconds", duration(cost.seconds), `${duration(cost.seconds / cost.turns)} a turn`),
+  ];
+}
+
+function wires(edges, boxes) {
+  const span = (edge) => boxes.get(edge.target).rank - boxes.get(edge.source).rank;
+  const lanes = { ahead: [], back: [] };
+  const straight = new Set();
+  // The short ones go first, so that they get the inner lanes.
+  return edges.toSorted((a, b) => Math.abs(span(a)) - Math.abs(span(b))).map((edge) => {
+    const [from, to] = [boxes.get(edge.source), boxes.get(edge.target)];
+    if (span(edge) === 1 && !straight.has(edge.source)) {
+      straight.add(edge.source);
+      const [x, y] = [MARGIN + WIDTH / 2, from.top + from.height];
+      return wire(edge, `M${x} ${y}V${to.top - 1}m-4 -5l4 5l4 -5`, { x: x + 10, y: y + 15 });
+    }
+    const side = span(edge) > 0 ? 1 : -1;
+    const ranks = [from.rank, to.rank].sort((a, b) => a - b);
+    const reach = LANE * (1 + freeLane(side > 0 ? lanes.ahead : lanes.back, ranks));
+    const x = side > 0 ? MARGIN + WIDTH : MARGIN;
+    const [y0, y1] = [from.top + from.height / 2 + 7 * side, to.top + to.height / 2 - (to.height > TERMINAL) * 7 * side];
+    const turn = 6 * side;
+    const down = `h${side * reach - turn}q${turn} 0 ${turn} ${turn}V${y1 - turn}q0 ${turn} ${-turn} ${turn}`;
+    const label = { x: x + side * (reach + 6), y: (y0 + y1) / 2 + 4, "text-anchor": side > 0 ? "start" : "end" };
+    return wire(edge, `M${x} ${y0}${down}H${x + side}m${5 * side} -4l${-5 * side} 4l${5 * side} 4`, label);
+  });
+}
+
+function freeLane(lanes, [first, last]) {
+  let lane = lanes.findIndex((taken) => taken.every(([a, b]) => b <= first || a >= last));
+  if (lane < 0) lane = lanes.push([]) - 1;
+  lanes[lane].push([first, last]);
+  return lane;
+}
+
+function wire({ when }, d, label) {
+  return svg("g.wire", { class: when && "conditional" }, svg("path", { d }), when && svg("text", label, when));
+}

@@ -1,0 +1,131 @@
+// One turn's messages: what the model was shown, thought and ran, and what came of it.
+
+import { getBlob } from "../api.js";
+import { fill, h } from "../dom.js";
+import { count, plural, statusTag } from "../format.js";
+import { showDialog } from "../shell.js";
+
+// Longer texts are folded, so that a whole turn can be taken in at once.
+const FOLD_LINES = 9;
+const FOLD_CHARACTERS = 800;
+
+export function transcript(address) {
+  const element = h("div.transcript", { tabindex: -1 });
+  let shown = { first: null };
+
+  /** A turn that grows keeps what it has shown, and so whatever was unfolded. */
+  function show(turn, step, following) {
+    if (turn.first !== shown.first || turn.events.at(-1)?.number < shown.number) {
+      shown = { first: turn.first, number: 0 };
+      fill(element, h("p.nothing", silence(step)));
+      element.scrollTop = 0;
+    }
+    const news = turn.events.filter((event) => event.number > shown.number);
+    if (!news.length) return;
+    shown.number = news.at(-1).number;
+    element.append(...news.flatMap((event) => blocks(event, picture)).filter(Boolean));
+    if (following) element.scrollTop = element.scrollHeight;
+  }
+
+  function picture(name) {
+    const image = h("img", { alt: "A picture that the model was shown" });
+    const source = getBlob(`${address}/pictures/${name}`);
+    const enlarge = () => showDialog("As the model saw it", load(image.cloneNode(), source)).classList.add("fitted");
+    return h("button.picture", { onclick: enlarge, title: "Enlarge" }, load(image, source));
+  }
+
+  return { element, show };
+}
+
+/** Pictures need the token, which an `img` can't send for itself. */
+function load(image, blob) {
+  blob.then((png) => (image.src = URL.createObjectURL(png)));
+  image.onload = () => URL.revokeObjectURL(image.src);
+  return image;
+}
+
+function silence(step) {
+  if (step.by === "recording") return "A recording holds frames and actions, and no conversation.";
+  return "No model was asked in this turn.";
+}
+
+function blocks(event, picture) {
+  switch (event.kind) {
+    case "Said":
+      return said(event, picture);
+    case "Restarted":
+      return event.reason && note("Conversation restarted", event.reason);
+    case "Notice":
+      return note("Notice", event.text);
+    case "Hinted":
+      return note("Hint", [event.text, event.bar && `Barred: ${event.bar}`, event.unbar && `Freed: ${event.unbar}`].filter(Boolean).join("\n"));
+    case "GraphVersion":
+      return event.version > 1 && note(`Graph version ${event.version}, by ${event.by}`, event.reason);
+    case "Ended":
+      return block("ended", ["The game ended ", statusTag(event.status)], event.reason && h("p", event.reason));
+    default:
+      return null;
+  }
+}
+
+function said(message, picture) {
+  const role = message.role !== "planner" && h("span.tag", message.role);
+  const { speaker, text } = message;
+  if (speaker === "system") {
+    const summary = h("summary", "Instructions", role, h("span.dim", `${count(text.length)} characters`));
+    return h("details.block", summary, h("pre", text));
+  }
+  if (speaker === "tool") {
+    return block(message.refused ? "refused" : "result", message.refused ? "Refused" : "Result", folded("pre", text));
+  }
+  if (speaker === "human") {
+    const pictures = message.pictures.length > 0 && h("div.pictures", message.pictures.map(picture));
+    return block("shown", ["Shown", role], h("div.beside", folded("pre", text), pictures));
+  }
+  return [
+    message.reasoning && block("thought", ["Thought", role], folded("p", message.reasoning)),
+    text && block("thought", ["Said", role], folded("p", text)),
+    ...message.calls.map((call) => block("ran", ["Ran", h("code", call.tool), role], callArguments(call))),
+  ];
+}
+
+function callArguments(call) {
+  const entries = Object.entries(call.arguments);
+  return entries.map(([name, value]) => {
+    if (call.tool === "act" && name === "steps") return folded("pre", plannedSteps(value));
+    return folded(name === "code" ? "pre" : "p", entries.length > 1 && name !== "code" ? `${name}: ${value}` : value);
+  });
+}
+
+/** A line for each step. Whatever isn't a list of steps is shown as it was written. */
+function plannedSteps(json) {
+  try {
+    const lines = JSON.parse(json).map((step) => {
+      const { action = step, x, y, expect } = step;
+      const name = typeof action === "string" ? action : JSON.stringify(action);
+      return `${name}${x == null ? "" : ` ${x},${y}`}${expect ? `  ⇒ ${expect}` : ""}`;
+    });
+    return lines.join("\n");
+  } catch {
+    return json;
+  }
+}
+
+function note(title, text) {
+  return block("note", title, h("p", text));
+}
+
+function block(kind, title, ...content) {
+  return h("div.block", { class: kind }, h("h4", title), content);
+}
+
+function folded(tag, text) {
+  const lines = text.split("\n");
+  const start = lines.slice(0, FOLD_LINES).join("\n").slice(0, FOLD_CHARACTERS);
+  // Folding away a line or two would save no room.
+  if (text.length - start.length < 100 && lines.length <= FOLD_LINES + 2) return h(tag, text);
+  const unfold = () => fill(element, text);
+  const rest = lines.length > FOLD_LINES ? plural(lines.length, "line") : plural(text.length, "character");
+  const element = h(tag, start, "… ", h("button.link", { onclick: unfold }, `all ${rest}`));
+  return element;
+}

@@ -1,0 +1,56 @@
+// Pause, step, stop and hint: for one live game, or for a whole run when `play` is left out.
+
+import { path, send } from "./api.js";
+import { field, h, refill, select } from "./dom.js";
+import { bindKeys } from "./keys.js";
+import { ask, toast } from "./shell.js";
+
+export function steering(signal, run, play) {
+  const element = h("span.steering");
+  const post = (what, body) => send("POST", path("runs", run, what), { play, ...body });
+  const command = (command) => post("pause", { command });
+  const whom = play ?? `every game of ${run}`;
+  let state = {};
+
+  const toggle = () => command(state.paused ? "continue" : "pause");
+  const stop = () => {
+    const warning = h("p", "Nothing is lost: ", h("code", `arcloom resume ${run}`), " goes on.");
+    ask(`Stop ${whom}?`, "Stop", warning, () => command("stop"));
+  };
+  const hint = () =>
+    ask(`A hint for ${whom}`, "Send", hintFields(), async ({ text, rule, action }) => {
+      const answers = await post("hint", { text, [rule]: action });
+      if (answers.every(({ outcome }) => outcome === "refused")) throw new Error(answers[0].reason);
+      toast("Sent. It is read at the next turn.");
+    });
+
+  const ifLive = (run) => () => state.live && run();
+  bindKeys(signal, "While it plays", [
+    ["p", "Pause, continue", ifLive(toggle)],
+    ["n", "Play one turn", ifLive(() => command("step"))],
+    ["h", "Give a hint", ifLive(hint)],
+  ]);
+
+  function update(live, paused) {
+    state = { live, paused };
+    refill(element, state, () => live && [
+      h("button", { onclick: toggle, title: "p" }, paused ? "Continue" : "Pause"),
+      paused && h("button", { onclick: () => command("step"), title: "n" }, "One turn"),
+      h("button", { onclick: hint, title: "h" }, "Hint"),
+      h("button", { onclick: stop }, "Stop"),
+    ]);
+  }
+  return { element, update };
+}
+
+function hintFields() {
+  const rules = [["bar", "must not play"], ["unbar", "may play again"]];
+  return [
+    field("Advice for the planner", h("textarea", { name: "text", rows: 4 })),
+    h(
+      "div.pair",
+      field("The explorer", select({ name: "rule" }, rules)),
+      field("Action", h("input", { name: "action", placeholder: "such as ACTION5" })),
+    ),
+  ];
+}
