@@ -37,6 +37,7 @@ class Node:
 
     scene: Scene
     layouts: list[Layout]
+    mode: frozenset[int]
     under: Layers = ()
     """What the bodies on it hide."""
     bodies: Bodies = field(default_factory=list)
@@ -56,12 +57,12 @@ class Node:
 
     def link(self) -> None:
         self.ways = [
-            (action, edge.to, edge.refill)
+            (action, edge.to, edge.refill, None)
             for action, edge in self.edges.items()
             if edge.to and edge.to is not self
         ]
         self.ways += [
-            (option.action, option.after, option.tallies[-1].refill)
+            (option.action, option.after, option.tallies[-1].refill, option.tallies[0])
             for option in self.options
             if option.after and option.trusted
         ]
@@ -86,12 +87,12 @@ class Atlas:
         """The node that `scene` stands for when it follows `source`."""
         node = self._nodes.get(scene)
         if node is None:
-            node = self._nodes[scene] = Node(scene, self.novelty.layouts(scene))
+            node = self._nodes[scene] = Node(scene, self.novelty.layouts(scene), self.mode(scene))
         elif node.twins is not None and source:
             if source.scene == scene:
                 return source
             if source.scene not in node.twins:
-                node.twins[source.scene] = Node(scene, node.layouts)
+                node.twins[source.scene] = Node(scene, node.layouts, node.mode)
             return node.twins[source.scene]
         return node
 

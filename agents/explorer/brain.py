@@ -130,7 +130,7 @@ class Explorer:
         news = 0.0
         if not atlas.has_seen(scene) and not percept.died:
             news = 1.0 if atlas.novelty.breaks_ground(scene) else OLD_GROUND
-        elif scene == node.scene and len(frames := percept.step.observation.frames) > 2:
+        elif scene == node.scene and action.id != CLICK and len(frames := percept.step.observation.frames) > 2:
             flicker = hash((frames[len(frames) // 2] != frames[-1]).tobytes())
             news = OLD_GROUND * (flicker not in self._flickers)
             self._flickers.add(flicker)

@@ -71,7 +71,7 @@ class Goal:
     def promise(self, node: Node) -> float:
         """High near the goal, less so where many actions have been spent in vain."""
         gap = self.gap(node)
-        return RECORD * (gap <= self.best) - PULL * gap**POWER - WEARY * self.tries.get(round(BUCKETS * gap), 0) ** 0.5
+        return RECORD * (gap <= self.best) - PULL * gap**POWER - WEARY * self.tries.get((round(BUCKETS * gap), node.mode), 0) ** 0.5
 
     def gap(self, node: Node) -> float:
         gap = node.gaps.get(self)
@@ -143,7 +143,7 @@ class Goals:
     def won(self, solved: list[Scene], seen: list[Node], step: int) -> None:
         for goal in self.goals.values():
             gap = min(goal.measure(scene) for scene in solved)
-            if gap < REACHED and sum(goal.gap(node) < gap for node in seen) <= len(seen) / 20:
+            if gap < (REACHED if goal.relation != "rare" else 0.2) and sum(goal.gap(node) < gap for node in seen) <= len(seen) / 20:
                 self.proven[goal.relation] = self.proven[goal.relation, goal.colours] = 1 - gap
 
     def progress(self, node: Node) -> None:
@@ -151,7 +151,7 @@ class Goals:
         goal = self.current
         self._stalled += 1
         if goal:
-            goal.tries[round(BUCKETS * goal.gap(node))] += 1
+            goal.tries[round(BUCKETS * goal.gap(node)), node.mode] += 1
         if goal and (gap := goal.gap(node)) < self._nearest:
             self._nearest, self._stalled = gap, 0
             if gap < goal.best:

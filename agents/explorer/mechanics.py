@@ -15,7 +15,7 @@ from arena.types import CLICK, SIZE, Action
 from vision.cells import union
 from vision.things import Layers, Thing
 
-BELIEF = 0.4
+BELIEF = 0.5
 MAX_TWINS = 10
 MAX_CLICKS = 16
 MAX_SWITCHES = 8
@@ -25,6 +25,7 @@ SPECK_PRIOR = 0.15
 FORECAST_PRIOR = 0.1
 WALL_PRIOR = 0.01
 DOOR = 100
+ID = True
 TOUCH = True
 
 action_of = cache(Action)
@@ -68,7 +69,7 @@ class Mechanics:
         """Work out the options of `node` afresh."""
         if node.board is not None or node.bodies is None:
             node.bodies = self.motion.bodies(node.scene, node.things)
-        mode = atlas.mode(node.scene)
+        mode = node.mode
         actions: list[tuple[Action, Thing | None]] = [(action_of(id_), None) for id_ in self.keys]
         if self.clicks:
             actions += self._clicks(node)
@@ -92,6 +93,8 @@ class Mechanics:
             option = Option(action, thing, self._spot(thing), _salience(thing))
             kind = thing.kind
             situations = [("colour", thing.colour), ("kind", kind), (kind, mode)]
+            if ID:
+                situations.insert(2, ("thing", thing.id))
             situations.append((option.control, mode))
         if self._forecast_repaint(option, node, atlas):
             situations = [("repaint", thing.kind if thing else action.id)]

@@ -18,6 +18,7 @@ type Bodies = list[tuple[Build, Thing]]
 
 # What the API says ACTION1 to ACTION4 stand for. It is only a first guess.
 ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
+OPPOSITE = {1: 2, 2: 1, 3: 4, 4: 3}
 EDGE = 16
 """Stands for the board's edge among the colours ahead of a body."""
 # Enough for a few pieces in four facings each. Every look is searched for on every board.
@@ -141,7 +142,11 @@ class Motion:
 
     def _stride(self, shift: Shift, body: Thing, cells: Cells, scene: Scene) -> Stride:
         look = shift.turns.get(body.look)
-        if look is None:
+        if look is None and not shift.dx and not shift.dy and shift.turns:
+            was, now = next(iter(shift.turns.items()))
+            turned = (look for look, turn in body.look.turns.items() if turn == was.turns.get(now))
+            look = next(turned, body.look)
+        elif look is None:
             turns = shift.facing and shift.facing in body.look.turns
             look = shift.facing if turns else body.look
         end = Thing(0, body.x + shift.dx, body.y + shift.dy, look)
@@ -225,6 +230,9 @@ class Motion:
     def _conjecture(self, key: int, shift: Shift) -> None:
         """A body that obeys one arrow key probably obeys the others."""
         length = abs(shift.dx + shift.dy)
+        for guess in self.shifts[OPPOSITE[key]]:
+            if guess.build == shift.build and not guess.held and length:
+                guess.dx, guess.dy = -shift.dx, -shift.dy
         if not length or (shift.dx, shift.dy) != (ARROWS[key][0] * length, ARROWS[key][1] * length):
             return
         for other, (x, y) in ARROWS.items():

@@ -67,12 +67,12 @@ class Option:
 
     def worth(self) -> float:
         """On a log scale. Each tally refines the estimate of the broader one before it."""
-        chance, tries = self.prior, 0
+        chance = self.prior
         for tally in self.tallies:
             if tally.tries:
-                tries = tally.tries
-                chance = (tally.news + chance) / (tries + 1)
+                chance = (tally.news + chance) / (tally.tries + 1)
         if not tally.tries:
+            tries = max([t.tries for t in self.tallies[1:]]) if self.thing else 2
             chance += HOPE * self.prior / (1 + tries)
         worth = chance * (1 + UNFAMILIAR / (1 + tally.tries))
         if self.trusted and self.after and self.after.board is None:

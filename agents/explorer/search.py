@@ -1,7 +1,8 @@
 """Finds the option that is worth most for the actions that it takes to get there."""
 
 import math
-from collections import deque
+from heapq import heapify, heappop, heappush
+from itertools import count
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -23,6 +24,9 @@ FAR = 3000
 NEAR = 60
 MARGIN = 0.5
 SUBMIT = 2.5
+HEADING = 15
+DOUBT = 4
+RISK = 4.0
 LEAP = 3.0
 
 
@@ -34,6 +38,7 @@ class Trail(NamedTuple):
     left: float
     action: Action | None = None
     previous: "Trail | None" = None
+    belief: float = 1.0
 
     def steps(self) -> list[tuple[Action, Node]]:
         steps, trail = [], self
@@ -43,25 +48,27 @@ class Trail(NamedTuple):
         return steps[::-1]
 
 
-def trails(starts: list[Trail], allowed: Callable[[Action], bool] | None) -> Iterator[Trail]:
+def trails(
+    starts: list[Trail], allowed: Callable[[Action], bool] | None, goal: Goal | None = None
+) -> Iterator[Trail]:
     """Shortest first. A node's ways are read after it is yielded, so the caller may add some."""
-    queue = deque(starts[:1])
-    later = deque(starts[1:])
+    order = count()
+    heap = [(t.length + (HEADING * goal.gap(t.node) if goal and t.length else 0), next(order), t) for t in starts]
+    heapify(heap)
     most: dict[Node, float] = {}
-    while queue or later:
-        trail = (
-            later.popleft()
-            if later and (not queue or later[0].length <= queue[0].length)
-            else queue.popleft()
-        )
-        node, length, left, _, _ = trail
+    while heap:
+        trail = heappop(heap)[2]
+        node, length, left, _, _, belief = trail
         if left < 1 or left <= most.get(node, -99) + 10:
             continue
         most[node] = left
         yield trail
-        for action, to, refill in node.ways:
+        for action, to, refill, tally in node.ways:
             if (to not in most or left > most[to] + 10) and (allowed is None or allowed(action)):
-                queue.append(Trail(to, length + 1, refill or left - 1, action, trail))
+                sure = belief * (tally.held + 1) / (tally.tries + 1) if tally else belief
+                rank = length + 1 + DOUBT * (1 - sure) + (HEADING * goal.gap(to) if goal else 0)
+                step = Trail(to, length + 1, refill or left - 1, action, trail, sure)
+                heappush(heap, (rank, next(order), step))
 
 
 class Search:
@@ -92,12 +99,12 @@ class Search:
         floor = self._surveys * (1 - SHARE)
         margin = MARGIN + 12 * self._surveys / SURVEY_BANK
         spent = 0
-        for trail in trails(starts, allowed):
+        for trail in trails(starts, allowed, goal):
             node = trail.node
-            cost = TRAVEL * math.log(1 + trail.length)
+            cost = TRAVEL * math.log(1 + trail.length) + RISK * (1 - trail.belief) * (1 if goal else 0.4)
             if found and spent > reach:
                 break
-            if not goal and most > 1.0 + NOVELTY * 0.5 - cost:
+            if not goal and most > 1.0 + NOVELTY * 0.5 - TRAVEL * math.log(1 + trail.length):
                 break
             spent += 1
             bound = node.bounds.get(goal)
