@@ -22,7 +22,8 @@ MAX_QUESTION = 4_000
 
 
 def _node_name(written: str) -> str:
-    return re.sub(r"^[^a-z]+", "", re.sub(r"[^a-z0-9_-]+", "_", written.lower()))[:40] or "question"
+    words = re.findall(r"[a-z0-9-]+", written.lower())
+    return "_".join(words).lstrip("0123456789_-")[:40] or "question"
 
 
 class Change(BaseModel):

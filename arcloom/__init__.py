@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from arcloom.rewiring import hint as hint
     from arcloom.rewiring import pause as pause
     from arcloom.rewiring import rewire as rewire
+    from arcloom.scripted import ScriptedModel as ScriptedModel
     from arena.errors import UserError as UserError
     from arena.types import Action as Action
     from graph import edits as edits
@@ -32,6 +33,7 @@ _HOMES = {
     "pause": "arcloom.rewiring",
     "edits": "graph.edits",
     "edited": "graph.edits",
+    "ScriptedModel": "arcloom.scripted",
     "Action": "arena.types",
     "Move": "tools.gate",
     "GameResult": "arcloom.results",

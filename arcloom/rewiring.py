@@ -16,7 +16,7 @@ from graph.references import nodes_in, split
 from graph.spec import GraphSpec, is_prompt_file
 from graph.versions import FIRST_REASON, Version, read_versions
 from memory.events import Started
-from memory.inbox import GRAPH, HINT, PAUSE
+from memory.inbox import GRAPH, HINT, PAUSE, POLL_SECONDS
 from memory.log import GameLog
 
 # Most turns end within this. A letter that outlasts it stays in the inbox.
@@ -139,21 +139,28 @@ def _send(
             except UserError as error:
                 answers.append(Answer(play.name, "refused", str(error)))
     deadline = time.monotonic() + wait
-    answers += [_await(run, play, number, deadline) for play, number in posted]
+    answers += [_await(run, play, topic, number, deadline) for play, number in posted]
     return answers or [Answer(play.name, "refused", "The game is won.") for play in run.plays(game)]
 
 
-def _await(run: Run, play: Play, number: int, deadline: float) -> Answer:
+def _await(run: Run, play: Play, topic: str, number: int, deadline: float) -> Answer:
     with run.log(play) as log:
 
-        def is_playing() -> bool:
-            return bool(log.latest(Started)) and not log.ending() and run.is_live()
+        def obstacle() -> str:
+            if not log.latest(Started) or log.ending() or not run.is_live():
+                return "The game is not being played now."
+            if topic != PAUSE and _is_held_in_a_turn(log):
+                return "The game is paused in a turn, which `arcloom pause --step` will finish."
+            return "The game is busy with a turn." if time.monotonic() > deadline else ""
 
-        reply = log.inbox.await_reply(number, lambda: time.monotonic() < deadline and is_playing())
-        if reply is None and not is_playing():
-            return Answer(play.name, "queued", "The game is not being played now.")
-    if reply is None:
-        return Answer(play.name, "queued", "The game is in the middle of a turn.")
+        while (reply := log.inbox.reply(number)) is None:
+            if reason := obstacle():
+                return Answer(play.name, "queued", reason)
+            time.sleep(POLL_SECONDS)
     if "refused" in reply:
         return Answer(play.name, "refused", reply["refused"])
     return Answer(play.name, "accepted", version=reply.get("version"))
+
+
+def _is_held_in_a_turn(log: GameLog) -> bool:
+    return bool(log.fact("paused") and log.fact("in a turn"))

@@ -11,9 +11,9 @@ from graph.nodes import BUILT_IN
 from graph.references import parse
 from graph.spec import (
     END,
+    FIXED_ROLES,
     MAX_PROMPT,
     PLANNER,
-    ROLES,
     STAND_IN,
     START,
     GraphSpec,
@@ -24,8 +24,6 @@ from graph.spec import (
 
 NODE_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 MAX_NODES = 100
-# A prompt node's name is its role, so it can't be that of another conversation.
-_ROLES = {*ROLES.values(), STAND_IN, "modeller", "reviewer"}
 
 
 def check_graph(spec: GraphSpec, sources: Mapping[str, str]) -> None:
@@ -70,7 +68,8 @@ def reachable(spec: GraphSpec) -> set[str]:
 def _check_node(name: str, node: NodeSpec) -> None:
     if not NODE_NAME.fullmatch(name):
         raise UserError(f"A node's name is a letter, then up to 39 of a-z0-9_-, unlike {name!r}.")
-    if name in (START, END) or (node.asks and name in _ROLES):
+    # A prompt node's name is its role, so it can't be that of another conversation.
+    if name in (START, END) or (node.asks and name in FIXED_ROLES):
         raise UserError(f"The name {name} is reserved. Choose another.")
     if bool(node.use) == bool(node.prompt):
         raise UserError(f"The node {name} needs either a function or a prompt.")
@@ -129,7 +128,7 @@ def _check_planner(spec: GraphSpec) -> None:
     if following([START, *tools], plans) & tools:
         raise UserError("That leaves no way to act: tools has nothing to run unless plan precedes.")
     if following(plans, stops) & ({END, *stops} - tools):
-        raise UserError("tools must follow plan, or the planner's calls go unanswered.")
+        raise UserError("That leaves the planner no way to act: tools must follow plan.")
     if plans and "act" not in spec.tools:
         raise UserError("That leaves no way to act: the planner's tools must include act.")
 

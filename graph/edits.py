@@ -15,6 +15,7 @@ from graph.presets import PRESETS
 from graph.references import anchored, reference_to, sources_for, split
 from graph.spec import (
     END,
+    FIXED_ROLES,
     PLANNER,
     STAND_IN,
     START,
@@ -224,6 +225,8 @@ class SetModel(_Edit):
     role: Name = PLANNER
 
     def apply(self, spec: GraphSpec) -> GraphSpec:
+        if self.role not in (roles := dict.fromkeys([*FIXED_ROLES, *spec.roles(), *spec.models])):
+            raise UserError(f"The roles are {', '.join(roles)}, not {self.role!r}.")
         models = dict(spec.models)
         model = SEAT if self.model.lower() == SEAT else self.model
         before = models.pop(self.role, None)

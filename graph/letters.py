@@ -1,5 +1,6 @@
 """What reaches a game between its turns: edits and hints from the inbox, and changed files."""
 
+import sqlite3
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from arena.errors import UserError
 from graph.checks import check_roles
 from graph.edits import after_edit, edit_from
 from graph.live import LiveGraph
+from graph.loading import in_brief
 from graph.versions import WATCH, Version
 from graph.watch import Watch
 from memory.events import Hinted, Notice, Said
@@ -31,7 +33,10 @@ class Letters:
                 edit = edit_from(letter.body.get("edit"))
                 by = letter.body.get("by", "user")
                 self._adopt(after_edit(self._graph.versions, edit, by), letter.number)
-            except UserError as error:
+            except sqlite3.Error:
+                raise
+            except Exception as error:
+                # Of any kind, because a letter that ended the game would do so at every resume.
                 log.inbox.answer(letter.number, refused=self._refuse("An edit", error))
         for letter in log.inbox.unread(HINT):
             with log.transaction():
@@ -83,7 +88,8 @@ class Letters:
             if context.budget.max_cost and price is None:
                 raise UserError(f"The run has a --max-cost, and the price of {model} is unknown.")
 
-    def _refuse(self, subject: str, error: UserError) -> str:
-        reason = self._context.redact(str(error))
+    def _refuse(self, subject: str, error: Exception) -> str:
+        said = str(error) if isinstance(error, UserError) else f"{in_brief(error)}."
+        reason = self._context.redact(said)
         self._context.log.add(Notice(text=f"{subject} was refused. {reason}"))
         return reason

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.graph.state import CompiledStateGraph, StateGraph
 
 from graph.builder import build
 from graph.loading import Loader
@@ -58,6 +59,9 @@ class LiveGraph:
                 log.inbox.answer(letter, version=number)
         self.versions.append(replace(version, number=number, step=log.last()))
 
+    def compile(self, graph: StateGraph[State, Context]) -> CompiledStateGraph[State, Context]:
+        return graph.compile(self._saver, store=self.context.journal.whole.store)
+
     def invoke(self, state: State) -> None:
         """Run one turn, and keep one checkpoint, for the saver never prunes.
 
@@ -70,7 +74,7 @@ class LiveGraph:
         before = (context.log.fact("seen"), len(context.history))
         counts = True
         try:
-            self._compiled.invoke(state, THREAD, context=context, durability="exit")
+            self.compiled.invoke(state, THREAD, context=context, durability="exit")
         except Exception:
             counts = before != (context.log.fact("seen"), len(context.history))
             raise
@@ -92,8 +96,7 @@ class LiveGraph:
         prompts = Prompts(version.prompts)
         prompts.texts = self.shipped | version.prompts
         tools = self._loader.tools(version)
-        graph = build(version, self._loader.nodes(version))
-        self._compiled = graph.compile(self._saver, store=context.journal.whole.store)
+        self.compiled = self.compile(build(version, self._loader.nodes(version)))
         chosen = {role: spec.model_for(role) for role in spec.roles()}
         context.models = spec.models | {role: model for role, model in chosen.items() if model}
         context.prompts = prompts

@@ -105,7 +105,7 @@ def accepts(function: Callable[..., Any], arguments: int) -> bool:
     return True
 
 
-def in_brief(error: BaseException, path: str) -> str:
+def in_brief(error: BaseException, path: str = "") -> str:
     """One line in place of a traceback: the error, and the last line of `path` that it passed."""
     frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == path]
     where = f" at line {frames[-1].lineno} of {Path(path).name}" if frames else ""
@@ -118,5 +118,5 @@ def _own_tool(function: Callable[..., Any]) -> Tool:
         tool = Tool.of(function)
         tool.schema(Prompts())
     except Exception as error:
-        raise UserError(f"Can't make a tool of {function!r}: {in_brief(error, '')}.") from error
+        raise UserError(f"Can't make a tool of {function!r}: {in_brief(error)}.") from error
     return tool

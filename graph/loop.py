@@ -29,6 +29,7 @@ class TurnLoop:
         last = graph.context.log.latest(Turn)
         self._number = last.event.number if last else 0
         self._resumed = last is not None
+        graph.context.log.set_fact("in a turn", False)
 
     def turn(self) -> Ended | None:
         """Read the inbox, wait out a pause and play one turn. Returns the ending, if any."""
@@ -72,10 +73,12 @@ class TurnLoop:
             "briefed": False,
         }
         context.seconds.clear()
+        context.log.set_fact("in a turn", True)
         try:
             self._graph.invoke(cast(State, start))
         finally:
             seconds = {node: round(spent, 4) for node, spent in context.seconds.items()}
             context.log.add(Turn(number=self._number, graph_version=version, seconds=seconds))
+            context.log.set_fact("in a turn", False)
             self._letters.mark_heard()
         self._recovery.after_turn(acted=context.history.latest.step.index > step)

@@ -59,7 +59,7 @@ class Recovery:
                 return False
             case TemplateError():
                 return self._roll_back(f"A prompt failed: {error}.", self._with_older_prompts())
-        return self._roll_back(f"The graph raised {in_brief(error, '')}.", self._if_new())
+        return self._roll_back(f"The graph raised {in_brief(error)}.", self._if_new())
 
     def _roll_back(self, cause: str, candidates: Iterator[tuple[Version, str]]) -> bool:
         """To the first candidate that is sound. Each comes with what to tell the user."""

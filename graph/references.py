@@ -60,6 +60,13 @@ def read_text(path: str) -> str:
     return text
 
 
+def differs(path: str, text: str) -> bool:
+    try:
+        return read_text(path) != text
+    except UserError:
+        return True
+
+
 def sources_for(spec: GraphSpec, known: Mapping[str, str]) -> dict[str, str]:
     """The text of each file that `spec` needs: as `known` has it, or else from the disk."""
     paths = [split(reference)[0] for reference in spec.references() if reference not in GIVEN]
@@ -70,7 +77,8 @@ def parse(path: str, text: str) -> ast.Module:
     try:
         return ast.parse(text, path)
     except SyntaxError as error:
-        raise UserError(f"{path}, line {error.lineno}: syntax error: {error.msg}.") from error
+        where = f"{path}, line {error.lineno}" if error.lineno else path
+        raise UserError(f"{where}: syntax error: {error.msg}.") from error
 
 
 def nodes_in(path: str) -> list[str]:

@@ -20,6 +20,7 @@ ROLES = {
     "judged_compare": "comparer",
     "supervise": "supervisor",
 }
+FIXED_ROLES = (*ROLES.values(), "modeller", "reviewer", STAND_IN)
 MAX_PROMPT = 50_000
 
 type Name = Annotated[str, StringConstraints(to_lower=True, max_length=200)]

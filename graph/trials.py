@@ -13,6 +13,7 @@ from memory.inbox import GRAPH
 from memory.journal import Standing
 from memory.log import Record
 from tools.context import Context
+from tools.history import History
 
 FACT = "supervisor"
 KIND = "node"
@@ -38,6 +39,14 @@ class Ledger(BaseModel):
     """The newest step at the last review; None before the supervisor's first turn."""
     nodes: dict[str, Trial] = {}
 
+    def level_won(self, history: History) -> bool:
+        return self.reviewed is not None and history.level_start > self.reviewed
+
+    def is_due(self, history: History) -> bool:
+        if self.reviewed is None or self.level_won(history):
+            return True
+        return history.latest.step.index - self.reviewed >= STALL_ACTIONS
+
 
 def read_ledger(context: Context) -> Ledger:
     return Ledger(**context.log.fact(FACT) or {})
@@ -61,6 +70,13 @@ class Trials:
             and node.prompt == trial.question
             and not node.disabled
         }
+
+    def questions(self) -> dict[str, str]:
+        return {name: trial.question for name, trial in self.nodes.items()}
+
+    def failed(self) -> list[str]:
+        """The questions that went, in this run or an earlier one."""
+        return [e.text for e in self._context.journal.entries(KIND) if e.status == "refuted"]
 
     def recall(self) -> None:
         """Put the nodes that earlier runs kept on trial again."""

@@ -37,7 +37,9 @@ class Version:
     def prompts(self) -> dict[str, str]:
         """The text that replaces shipped templates, by name."""
         files = self.spec.prompt_files
-        return self.spec.prompts | {name: self.sources[path] for name, path in files.items()}
+        return self.spec.prompts | {
+            name: self.sources.get(path, "") for name, path in files.items()
+        }
 
 
 def read_versions(log: GameLog) -> list[Version]:

@@ -3,11 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from arena.errors import UserError
 from graph.checks import check_graph
 from graph.edits import SetPrompt
 from graph.live import LiveGraph
-from graph.references import read_text
+from graph.references import differs, read_text
 from graph.versions import Version
 from prompts.library import FOLDER
 
@@ -36,7 +35,7 @@ class Watch:
                 stamp = (status.st_mtime_ns, status.st_size)
                 if status.st_size and self._stamps.get(path) != stamp:
                     self._stamps[path] = stamp
-                    if _differs(path, in_force):
+                    if differs(path, in_force):
                         changed.append(path)
         return changed
 
@@ -50,10 +49,3 @@ class Watch:
         version = Version(spec, now.sources | {path: read_text(path)})
         check_graph(spec, version.sources)
         return version
-
-
-def _differs(path: str, text: str) -> bool:
-    try:
-        return read_text(path) != text
-    except UserError:
-        return True

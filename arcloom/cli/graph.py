@@ -211,8 +211,13 @@ def save(
 ) -> None:
     """Write a graph as a spec for --graph."""
     from graph.files import write_spec
+    from graph.references import differs
 
-    write_spec(_only(_graphs(run, game, graph)).spec, file)
+    version = _only(_graphs(run, game, graph))
+    write_spec(version.spec, file)
+    for path, text in version.sources.items():
+        if differs(path, text):
+            note(f"{path} has changed since the run read it.")
     note(f"Wrote {file}. Play it with --graph {file}.")
 
 

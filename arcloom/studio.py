@@ -1,0 +1,158 @@
+"""The graph that `langgraph dev` serves: it opens a run of a local game, and plays its turns.
+
+A game's Context holds open files and can't be the server's JSON, so it stays in this process.
+"""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import Any, TypedDict, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from pydantic import BaseModel, Field
+
+from arcloom.api import Prepared, prepare
+from arcloom.launch import spec_for
+from arcloom.settings import Settings
+from arcloom.sources import FIRST_GAME, Sources
+from graph.builder import build
+from graph.live import LiveGraph
+from graph.loading import Loader
+from graph.loop import TurnLoop
+from graph.references import sources_for
+from graph.spec import GraphSpec
+from graph.state import State
+from graph.versions import Version
+from memory.events import Ended, Started
+from memory.journal import GameJournal
+from memory.stores import open_journal
+from tools.budget import Budget
+from tools.context import Context
+from tools.gate import Gate
+from tools.options import Options
+
+
+class Request(BaseModel):
+    """What Studio asks for. The model, the graph and all else come from `.env`."""
+
+    game: str = FIRST_GAME
+    max_actions: int = Field(default=200, ge=1)
+
+
+class Progress(TypedDict, total=False):
+    game: str
+    max_actions: int
+    run: str
+    actions: int
+    levels_completed: int
+    status: str
+    reason: str
+
+
+class ServedGraph(LiveGraph):
+    """Its turns are subgraphs under the server's checkpointer, so Studio shows each node."""
+
+    def __init__(self, context: Context, first: GraphSpec) -> None:
+        super().__init__(context, first)
+        self._scratch: dict[str, Any] = {}
+
+    def compile(self, graph: StateGraph[State, Context]) -> CompiledStateGraph[State, Context]:
+        return graph.compile()
+
+    def invoke(self, state: State) -> None:
+        start = cast(State, {**state, "scratch": self._scratch})
+        self._scratch = self.compiled.invoke(start, context=self.context)["scratch"]
+
+
+@dataclass(frozen=True)
+class OpenGame:
+    context: Context
+    loop: TurnLoop
+    files: ExitStack
+
+    def close(self, ended: Ended) -> None:
+        with self.files:
+            self.context.log.add(ended)
+
+
+# By the server's thread, each of which plays one game at a time.
+_games: dict[str, OpenGame] = {}
+
+
+def open_game(state: Request, config: RunnableConfig) -> Progress:
+    if abandoned := _games.pop(_thread(config), None):
+        abandoned.close(Ended(status="stopped"))
+    prepared = prepare(state.game, max_actions=state.max_actions, operation_mode="offline")
+    with ExitStack() as files:
+        context = _context(prepared, files)
+        loop = TurnLoop(ServedGraph(context, GraphSpec(**prepared.run.record.graph)))
+        _games[_thread(config)] = OpenGame(context, loop, files.pop_all())
+    return {"run": prepared.run.name, "status": "playing", "reason": ""}
+
+
+def turn(state: Progress, config: RunnableConfig) -> Progress:
+    game = _games.get(_thread(config))
+    if game is None:
+        reason = f"This server no longer holds the game. See `arcloom resume {state['run']}`."
+        return {"status": "stopped", "reason": reason}
+    ended = game.loop.turn()
+    step = game.context.history.latest.step
+    progress: Progress = {
+        "actions": step.index,
+        "levels_completed": step.observation.levels_completed,
+    }
+    if ended:
+        _games.pop(_thread(config)).close(ended)
+        progress |= {"status": ended.status, "reason": ended.reason}
+    return progress
+
+
+def _thread(config: RunnableConfig) -> str:
+    return str(config.get("configurable", {}).get("thread_id"))
+
+
+def _context(prepared: Prepared, files: ExitStack) -> Context:
+    run, settings = prepared.run, prepared.settings
+    play = run.one_play()
+    files.enter_context(run.driving())
+    log = files.enter_context(run.log(play))
+    whole = files.enter_context(open_journal(settings.journal_location))
+    journal = GameJournal(
+        whole, play.game.name, run.name, play.name, play.seed, fresh=settings.fresh
+    )
+    log.add(Started(earlier_entries=journal.count_earlier()))
+    options = Options.model_validate(settings.model_dump())
+    budget = Budget(settings.max_tokens, settings.max_cost)
+    session = Sources(settings, run.record.game_folders, None).local.session(play.game, play.seed)
+    context = Context(
+        gate=Gate(session, log, options, budget),
+        log=log,
+        journal=journal,
+        options=options,
+        budget=budget,
+        seed=play.seed,
+        folder=run.play_folder(play) / "files",
+        connect=prepared.providers.connect,
+        redact=settings.redact,
+    )
+    return files.enter_context(closing(context))
+
+
+def _served() -> CompiledStateGraph[Progress, None, Request, Progress]:
+    outer = StateGraph(Progress, input_schema=Request)
+    outer.add_node(open_game).add_node(turn)
+    outer.add_edge(START, "open_game").add_edge("open_game", "turn")
+    outer.add_conditional_edges(
+        "turn", lambda s: s["status"] == "playing", {True: "turn", False: END}
+    )
+    compiled = outer.compile()
+    # Each game compiles its own graph, so Studio is given a copy to draw inside `turn`.
+    spec = spec_for(Settings.load())
+    first = Version(spec, sources_for(spec, {}))
+    drawn: Any = build(first, Loader().nodes(first)).compile()
+    compiled.nodes["turn"].subgraphs = [drawn]
+    return compiled
+
+
+graph = _served()
