@@ -169,11 +169,11 @@ class Explorer:
         if self._plan:
             planned, expected = self._plan.popleft()
             goal = self.goals.current
-            if held and goal and expected:
-                held = goal.gap(self.node) <= goal.gap(expected) + 0.02
+            if held and goal and expected and self._past:
+                held = goal.gap(self.node) <= max(goal.gap(expected), goal.gap(self._past[-1])) + 0.02
             if planned != action or (expected is not self.node and not held):
                 self._plan.clear()
-            elif self._plan and expected is not self.node and self._plan[0][0] in self.node.edges:
+            elif self._plan and expected is not self.node and (edge := self.node.edges.get(self._plan[0][0])) and edge.to in (None, self.node):
                 self._plan.clear()
 
     def starts(self, allowed: Callable[[Action], bool] | None) -> list[Trail]:

@@ -38,6 +38,7 @@ class Pull:
     colour: int
     region: Cells
     counted: Cells
+    marks: Cells
     size: int
     """How many of them began outside it. Hiding them doesn't count as bringing them in."""
     reach: float
@@ -45,7 +46,8 @@ class Pull:
 
     def gap(self, scene: Scene) -> float:
         cells = scene[self.colour] & self.counted
-        lost = max(0, self.size - cells.bit_count())
+        shown = (cells & ~self.marks).bit_count() + (self.marks & ~cells).bit_count()
+        lost = max(0, self.size - shown)
         return min(2, (_distance(cells, self.region) / self.reach + lost) / self.size)
 
 
@@ -227,7 +229,7 @@ class Goals:
         movers |= union(c for c in clusters if _cornered(c) in shapes) & ~region
         still = self._opening[colour] & ~movers & ~region
         size = movers.bit_count()
-        return Pull(colour, region, ~still, size, _distance(movers, region) / size)
+        return Pull(colour, region, ~still, self._opening[colour] & region, size, _distance(movers, region) / size)
 
 
 @lru_cache(maxsize=256)

@@ -55,6 +55,7 @@ class Mechanics:
         self.live: dict[Hashable, Thing] = {}
         """The things of this level whose click has done something."""
         self._inert: set[Hashable] = set()
+        self._deadly = False
         self._random = random
         self._without = without
 
@@ -64,6 +65,7 @@ class Mechanics:
 
     def begin_level(self, level: int) -> None:
         self.level, self.live = level, {}
+        self.motion._patrols.clear()
 
     def survey(self, node: Node, atlas: Atlas) -> None:
         """Work out the options of `node` afresh."""
@@ -105,11 +107,13 @@ class Mechanics:
                 met = _met(option.strides)
                 if thing is None:
                     situations = [met[0], met] if len(met) > 1 else [met[0]]
+                    if self._deadly and (near := _surroundings(option.strides[0], node.scene)):
+                        situations.append((met[0], near))
                 else:
                     situations = [("shift", thing.kind), (option.control, met[0])]
                 self._forecast_motion(option, node, atlas)
         option.tallies = [self.tallies[situation] for situation in situations]
-        option.trusted = option.trusted and option.belief() >= BELIEF
+        option.trusted = option.trusted and option.belief() >= BELIEF and 2 * option.tallies[-1].deaths <= option.tallies[-1].tries
         return option
 
     def _fails(self, forecast: str, option: Option) -> bool:
@@ -181,6 +185,7 @@ class Mechanics:
             tally.refill, tally.step = result.refill, result.step
         thing = option.thing
         if result.killed:
+            self._deadly = True
             self.motion.version += 1
             return
         if thing and thing.backdrop:
@@ -264,7 +269,19 @@ class Mechanics:
 
 
 def _met(strides: list[Stride]) -> Hashable:
-    return tuple([stride.situation for stride in strides])
+    return tuple([stride.situation for stride in strides if stride.ahead or stride is strides[0]])
+
+
+def _surroundings(stride: Stride, scene: Scene) -> Layers:
+    """The rare colours within a stride of where the body lands, placed relative to it."""
+    end, reach = stride.end, max(abs(stride.shift.dx), abs(stride.shift.dy))
+    window = end.box.grown(reach).cells
+    corner = SIZE * end.y + end.x
+    return tuple(
+        (colour, near << SIZE * (SIZE // 4) >> corner)
+        for colour, plane in enumerate(scene)
+        if (near := plane & window & ~stride.body.cells) and plane.bit_count() < DOOR // 2
+    )
 
 
 def _meets_rarity(strides: list[Stride], scene: Scene) -> bool:

@@ -91,6 +91,8 @@ class Motion:
         self._builds: list[Build] = []
         self._eaten: set[int] = set()
         self._obedience: dict[Build, float] = defaultdict(lambda: 0.5)
+        self._wills: dict[Build, int] = defaultdict(int)
+        self._patrols = {}
         self._open: set[tuple[int, int]] = set()
         self._walls: set[tuple[int, int]] = set()
 
@@ -126,7 +128,7 @@ class Motion:
     ) -> list[Stride]:
         strides, taken = [], 0
         for shift in self.shifts.get(control, ()):
-            if shift.weight < DROPPED:
+            if shift.weight < DROPPED or self._wills[shift.build] > 0:
                 continue
             twins = [body for build, body in bodies if build == shift.build]
             if len(twins) > len(shift.places):
@@ -138,6 +140,9 @@ class Motion:
                     strides.append(self._stride(shift, body, cells, scene))
         if len(strides) > 1:
             strides.sort(key=lambda stride: -self._obedience[stride.shift.build])
+        for build, body in bodies if strides else ():
+            if self._wills[build] > 0 and (patrol := self._patrols.get((body.look, body.x, body.y))):
+                strides.append(Stride(patrol[2], body, patrol[1], frozenset(), True))
         return strides
 
     def _stride(self, shift: Shift, body: Thing, cells: Cells, scene: Scene) -> Stride:
@@ -174,6 +179,7 @@ class Motion:
         step: int,
     ) -> None:
         """Weigh the `strides` that were forecast against the bodies that really `moved`."""
+        strides = [stride for stride in strides if self._wills[stride.shift.build] <= 0]
         for stride in strides[:1] if before == after else strides:
             if stride.end is not stride.body and before != after and arrived(stride, after):
                 if not any(was.cells & stride.body.cells for was, _ in moved):
@@ -186,10 +192,30 @@ class Motion:
             elif stride.passes:
                 self._weigh(control, stride.shift, held=False)
         for was, now in moved:
+            if control in ARROWS and self._patrol(control, was, now, after):
+                continue
             if (was.x, was.y) != (now.x, now.y) or not strides:
                 self._confirm(control, was, now, after, step)
                 ahead = _colours_ahead(before, was.cells, now, now.x - was.x, now.y - was.y)
                 self._note((was.colour, ahead), step, passed=True)
+
+    def _patrol(self, key: int, was: Thing, now: Thing, after: Scene) -> bool:
+        """Note the step. A body that takes the same one whichever key is pressed has a will."""
+        build, place = self._named(was.look), (was.look, was.x, was.y)
+        earlier = self._patrols.get(place)
+        if earlier and earlier[0] != key and (was.x, was.y) != (now.x, now.y):
+            same = (earlier[1].x, earlier[1].y) == (now.x, now.y)
+            self._wills[build] = max(-3, min(3, self._wills[build] + (1 if same else -1)))
+        shift = Shift(build, now.x - was.x, now.y - was.y, 0)
+        if uncovered := layers_in(after, was.cells & ~now.cells):
+            shift.floor = max(uncovered, key=lambda layer: layer[1].bit_count())[0]
+        self._patrols[place] = key, now, shift
+        if self._wills[build] <= 0:
+            return False
+        self.version += not earlier
+        for look in (was.look, now.look):
+            self._looks[look] = self._looks.pop(look, None) or build
+        return True
 
     def _confirm(self, control: Hashable, was: Thing, now: Thing, after: Scene, step: int) -> None:
         build, dx, dy = self._named(was.look), now.x - was.x, now.y - was.y

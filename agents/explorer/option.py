@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 VISIT = 0.25
 UNFAMILIAR = 2.0
+DEADLY = 0.02
 BORED = 30
 HOPE = 0.3
 
@@ -77,4 +78,4 @@ class Option:
         worth = chance * (1 + UNFAMILIAR / (1 + tally.tries))
         if self.trusted and self.after and self.after.board is None:
             worth += VISIT * self.belief() / (1 + tally.tries / BORED)
-        return math.log(worth + 1e-9)
+        return math.log(worth * (DEADLY if tally.deaths > tally.tries / 2 else 1) + 1e-9)

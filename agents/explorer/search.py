@@ -144,7 +144,7 @@ def _best_option(
                 value += SUBMIT
             if option.after:
                 gain = _promise(option.after, goal, atlas) - here
-                value += gain * option.belief()
+                value += gain * option.belief() * (2 * option.tallies[-1].deaths <= option.tallies[-1].tries)
             if value > most:
                 most, best = value, option
     return most, best
