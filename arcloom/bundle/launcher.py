@@ -17,6 +17,7 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPException
 from pathlib import Path
 from threading import Timer
+from urllib.error import HTTPError
 
 MANIFEST = "arcloom-bundle.json"
 BUNDLE_VERSION = 1
@@ -25,6 +26,8 @@ GATEWAY_KEY = "test-key-123"
 GATEWAY_SECONDS = 600
 # Loading a large model's weights can take most of this.
 MODEL_SECONDS = 1_800
+# Any other answer means that a model server is up, even one with no list of models.
+STILL_LOADING = (None, 502, 503)
 POLL_SECONDS = 1
 # For games to finish their action and the card to close, after the deadline.
 GRACE_SECONDS = 120
@@ -146,17 +149,24 @@ def serving(command: str) -> Iterator[Callable[[], bool]]:
         server.wait()
 
 
-def answers(
-    url: str, headers: Mapping[str, str], until: float, alive: Callable[[], bool] = lambda: True
-) -> bool:
-    """Wait until `url` answers well, the time is up or its server has died."""
-    print(f"Waiting for {url}", flush=True)
-    while alive() and time.time() < until:
-        request = urllib.request.Request(url, headers=dict(headers))
-        with suppress(OSError, HTTPException), urllib.request.urlopen(request, timeout=10):
-            return True
+def status_of(url: str, headers: Mapping[str, str]) -> int | None:
+    """None if nothing answers."""
+    request = urllib.request.Request(url, headers=dict(headers))
+    try:
+        with urllib.request.urlopen(request, timeout=10) as reply:
+            return int(reply.status)
+    except HTTPError as error:
+        return error.code
+    except (OSError, HTTPException):
+        return None
+
+
+def wait_for(ready: Callable[[], bool], until: float) -> bool:
+    while not ready():
+        if time.time() >= until:
+            return False
         time.sleep(POLL_SECONDS)
-    return False
+    return True
 
 
 def await_model(installed: Installed, alive: Callable[[], bool], deadline: float) -> None:
@@ -164,10 +174,15 @@ def await_model(installed: Installed, alive: Callable[[], bool], deadline: float
     variables = installed.variables
     if not (url := variables.get("OPENAI_BASE_URL")):
         return
-    headers = {"Authorization": f"Bearer {variables.get('OPENAI_API_KEY', 'none')}"}
+
+    def is_up() -> bool:
+        return status_of(f"{url.rstrip('/')}/models", {}) not in STILL_LOADING
+
+    print(f"Waiting for the model's server at {url}", flush=True)
     # A server that never comes up leaves the explorer at least half of the time.
     until = min(time.time() + MODEL_SECONDS, (time.time() + deadline) / 2)
-    if not answers(f"{url.rstrip('/')}/models", headers, until, alive):
+    wait_for(lambda: is_up() or not alive(), until)
+    if not is_up():
         print("The model's server didn't come up, so games won't wait for it.", flush=True)
         variables["ARCLOOM_MODEL_PATIENCE"] = "0"
 
@@ -176,7 +191,8 @@ def compete(installed: Installed, gateway: str, deadline: float) -> None:
     """A failed game raises nothing here: an error in the notebook would void the other games."""
     key = installed.variables.setdefault("ARC_API_KEY", GATEWAY_KEY)
     until = min(time.time() + GATEWAY_SECONDS, deadline)
-    if not answers(f"{gateway}/api/games", {"X-API-Key": key}, until):
+    print(f"Waiting for the gateway at {gateway}", flush=True)
+    if not wait_for(lambda: status_of(f"{gateway}/api/games", {"X-API-Key": key}) == 200, until):
         raise RuntimeError(f"The gateway at {gateway} never answered.")
     left = f"{max(deadline - time.time(), 1):.0f}"
     swarm = ("swarm", "--competition", "--api", gateway, "--name", RUN, "--max-time", left)

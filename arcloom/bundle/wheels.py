@@ -8,8 +8,8 @@ from pathlib import Path
 
 from arena.errors import UserError
 
-# Kaggle's image is x86-64 Ubuntu 22.04, which has this glibc.
-GLIBC_MINOR = 35
+# The glibc that numpy's wheels need. Raise it if a wheel that you add needs a newer one.
+GLIBC_MINOR = 28
 # The notebook installs with this pip, and writes its placeholder with pyarrow.
 NOTEBOOK_NEEDS = ("pip", "pyarrow")
 SHOWN_LINES = 6

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 from typing import Any, Literal
 
 from langchain_core.messages import BaseMessage, messages_from_dict
@@ -94,13 +94,8 @@ def _in_order(
     kinds: tuple[type[Event], ...] = (Said, Offered, Restarted, ModelCall)
     events: list[Logged[Any]] = [logged for kind in kinds for logged in log.events(kind)]
     events.sort(key=lambda logged: logged.number)
-    replies = [_reply(logged.event) for logged in events] + [None]
-    for place, logged in enumerate(events):
-        event = logged.event
-        if replies[place] and not isinstance(events[place - 1].event, ModelCall):
-            # A seat answers with no call.
-            yield logged.step, ModelCall(role=event.role, model=SEAT), replies[place]
-        yield logged.step, event, replies[place + 1]
+    for logged, following in zip_longest(events, events[1:]):
+        yield logged.step, logged.event, following and _reply(following.event)
 
 
 def _reply(event: Event) -> Json | None:
