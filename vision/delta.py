@@ -124,11 +124,12 @@ def _carried(thing: Thing, dx: int, dy: int, diff: Difference, loose: Cells) -> 
         return 0
     behind = shifted(rim, -dx, -dy)
     floor = commonest(diff.new, shifted(thing.cells, -dx, -dy) & ~thing.cells)
-    carried = 0
+    carried, holes = 0, rim & thing.box.grown(-1).cells if thing.look.hollow else 0
     for colour, (old, new) in enumerate(zip(diff.old, diff.new, strict=True)):
         # Only a colour that both left and arrived. Otherwise a door beside the path would be lost.
-        if colour != floor and new & rim & diff.changed and old & behind & diff.changed:
-            carried |= shifted(old, dx, dy) & new & rim
+        went = colour != floor and new & rim & diff.changed and old & behind & diff.changed
+        if room := new & (rim if went else holes):
+            carried |= shifted(old, dx, dy) & room
     return (carried | shifted(carried, -dx, -dy)) & loose
 
 

@@ -136,16 +136,11 @@ def _likeness(event: Event) -> object:
     thing, was = event.thing, event.was
     match event.kind:
         case Change.MOVED | Change.TURNED:
-            return event.kind, event.dx, event.dy, event.turn, _new_colours(event)
+            return event.kind, event.dx, event.dy, event.turn, _new_look(event)
         case Change.COVERED:
             return event.kind
         case Change.APPEARED | Change.VANISHED | Change.RECOLOURED:
-            return (
-                event.kind,
-                was and was.colours,
-                thing and thing.colours,
-                event.subject and event.subject.size,
-            )
+            return event.kind, was and portrait(was), thing and portrait(thing)
     return id(event)
 
 
@@ -160,7 +155,7 @@ def _clause(events: list[Event], names: Names) -> str:
     places = " ".join(at_most(4, [f"{thing.x},{thing.y}" for thing in things], ""))
     match event.kind:
         case Change.MOVED:
-            extras = [event.turn, _new_colours(event)]
+            extras = [event.turn, _new_look(event)]
             return ", ".join([f"{who} {_direction(event)} to {places}", *filter(None, extras)])
         case Change.SLID:
             return f"part of {who} {_direction(event)} to {things[0].box}"
@@ -173,7 +168,7 @@ def _clause(events: list[Event], names: Names) -> str:
         case Change.VANISHED:
             return f"{who} ({portrait(things[0])}) vanished from {places}"
         case Change.RECOLOURED:
-            return f"{who} {_new_colours(event) or 'changed pattern'} at {places}"
+            return f"{who} {_new_look(event)} at {places}"
     return _resizing(event, who)
 
 
@@ -186,13 +181,17 @@ def _resizing(event: Event, who: str) -> str:
     return f"{who} {event.kind} to {event.thing.box}"
 
 
-def _new_colours(event: Event) -> str:
+def _new_look(event: Event) -> str:
+    """How it differs, other than by a turn."""
     assert event.thing and event.was
-    was, now = event.was.colours, event.thing.colours
-    same = set(was) == set(now) or (
-        event.kind is Change.MOVED and event.was.size != event.thing.size
-    )
-    return "" if same else f"{colours(was)}→{colours(now)}"
+    was, now = event.was, event.thing
+    if event.turn or was.look == now.look:
+        return ""
+    if was.size != now.size:
+        return f"{now.size} cells now show"
+    if set(was.colours) == set(now.colours):
+        return "changed pattern"
+    return f"{colours(was.colours)}→{colours(now.colours)}"
 
 
 def _direction(event: Event) -> str:

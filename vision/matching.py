@@ -203,10 +203,10 @@ class Matcher:
     def _is_selection(self, pair: Pair) -> bool:
         """Whether a click made two pieces of one shape trade colours, as a highlight does."""
         diff, was, now = self._diff, pair.was.cells, pair.now.cells
-        if len(diff.frames) > 1 or not (pair.was.plain and now & diff.clicked):
+        if len(diff.frames) > 1 or not (pair.was.plain and pair.cells & diff.clicked):
             return False
-        other = commonest(diff.old, now)
-        traded = not now & ~diff.old[other] and not was & ~diff.new[other]
+        other = commonest(diff.new, was)
+        traded = bool(now & diff.old[other]) and not was & ~diff.new[other]
         return traded and diff.new[other].bit_count() <= MAX_PIECES * now.bit_count()
 
     def _has_escort(self, pair: Pair) -> bool:
@@ -219,6 +219,9 @@ class Matcher:
         for old in sorted(suspects, key=lambda old: -old.thing.size)[:MAX_FITS]:
             lost = old.cells & self._diff.changed & ~self._taken
             if old.form.size < MIN_SIZE or not (lost or old.is_sprite):
+                continue
+            # A plain piece whose very cells are a patch in another colour stayed where it was.
+            if old.plain and any(new.cells == old.cells for new in self._news):
                 continue
             pair = best_fit(old, self._news, set(self._convoys), self._diff, self._taken)
             if pair is None or (

@@ -66,7 +66,7 @@ class Perceiver:
         return self._last
 
     def _restart(self, step: Step, last: Percept | None) -> Percept:
-        board = step.observation.board.copy()
+        board = _board_of(step)
         self._planes = by_colour(board)
         new_level = last is not None and _changes_level(last.step, step)
         if new_level:
@@ -87,8 +87,7 @@ class Perceiver:
             self._clicks.append(Box(action.x, action.y, action.x + 1, action.y + 1).cells)
         old, cause = self._planes, _cause(step.action)
         changed = cells_of(step.observation.board != last.board)
-        # A copy, because a view would keep all of an animation's frames alive.
-        board = step.observation.board.copy() if changed else last.board
+        board = _board_of(step) if changed else last.board
         new = self._planes = by_colour(board) if changed else old
         self._bars.update(old, new, changed, cause)
         hidden = self._hidden()
@@ -176,6 +175,12 @@ class Perceiver:
 
     def _note(self, key: int, index: int) -> None:
         remember(self._seen, key, min(index, self._seen.get(key, index)), MAX_SEEN)
+
+
+def _board_of(step: Step) -> Board:
+    """After an animation a copy, because a view would keep all of its frames alive."""
+    seen = step.observation
+    return seen.board if len(seen.frames) == 1 else seen.board.copy()
 
 
 def _repeated(last: Percept, step: Step) -> Percept:

@@ -58,6 +58,12 @@ def test_ids_last_through_a_reset_and_a_new_level():
     assert film.id_at(50, 50) == ids[0]
 
 
+def test_a_pattern_that_changes_on_the_way_is_told():
+    film = Film(draw((10, 10, HERO)))
+    film.show(draw((13, 10, HERO)))
+    assert film.tell(draw((16, 10, "ccc/999/b99"))).endswith("right 3 to 16,10, changed pattern")
+
+
 def test_a_pushed_box_stays_a_thing_of_its_own():
     box = block(8, 3, 3)
     film = Film(draw((7, 10, HERO), (13, 10, box)))
