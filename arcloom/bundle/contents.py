@@ -37,7 +37,7 @@ class Contents:
     def __init__(self, settings: Settings, included: Sequence[Path]) -> None:
         self.files: dict[str, bytes] = {}
         spec = spec_for(settings)
-        if not spec.roles():
+        if not spec.roles() and not spec.references():  # Nothing in it can ask a model.
             spec = spec.but(models={})
         _check_models(spec, settings)
         packed = spec.with_references(self._reference)

@@ -6,13 +6,7 @@ from pathlib import Path
 
 import pytest
 
-HERE = Path(__file__).parent
-ROOT = HERE.parents[1]
-
-
-def pytest_ignore_collect(collection_path, config):
-    named = [config.invocation_params.dir / argument.split("::")[0] for argument in config.args]
-    return None if any(path.resolve().is_relative_to(HERE) for path in named) else True
+ROOT = Path(__file__).parents[2]
 
 
 @pytest.fixture

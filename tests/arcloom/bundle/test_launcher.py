@@ -64,7 +64,7 @@ def test_a_swarm_that_is_killed_is_resumed_on_its_card():
     Path("crash.py").write_text(
         "import os, pathlib\n"
         "def once(state):\n"
-        "    if state['step'] > 0 and not pathlib.Path('crashed').exists():\n"
+        "    if not pathlib.Path('crashed').exists():\n"
         "        pathlib.Path('crashed').touch()\n"
         "        os.kill(os.getpid(), 9)\n"
         "    return {}\n"
@@ -72,9 +72,9 @@ def test_a_swarm_that_is_killed_is_resumed_on_its_card():
     spec = PRESETS["explorer"].model_dump()
     spec["nodes"]["compare"] = {"use": "crash.py:once"}
     Path("graph.json").write_text(json.dumps(spec))
-    installed = Here(ARCLOOM_GRAPH="graph.json", ARCLOOM_MAX_ACTIONS="50", ARCLOOM_WORKERS="1")
+    installed = Here(ARCLOOM_GRAPH="graph.json", ARCLOOM_MAX_ACTIONS="5", ARCLOOM_WORKERS="1")
     with arc_server(FOLDER, competition=True) as url:
         launcher.compete(installed, url, time.time() + 600)
     shown = command("runs", "show", "--json").json
-    assert Path("crashed").exists() and shown["record"]["scorecard"]["score"] > 0
-    assert {game["status"] for game in shown["games"]} <= {"won", "out_of_actions"}
+    assert Path("crashed").exists() and shown["record"]["scorecard"]["total_actions"] == 15
+    assert {game["status"] for game in shown["games"]} == {"out_of_actions"}

@@ -34,7 +34,7 @@ def test_show_tells_how_a_run_was_set_up_and_no_key(monkeypatch):
         assert words in text
     assert "\x1b" not in text and "sk-not" not in text + shown.out
     roles = shown.json["roles"]
-    assert {"planner", "narrator"} <= roles.keys()
+    assert {"planner", "comparer"} <= roles.keys()
     assert sum(role["model_calls"] for role in roles.values()) == len(model.requests)
     assert sum(role["cost"] for role in roles.values()) == pytest.approx(result.games[0].cost)
 

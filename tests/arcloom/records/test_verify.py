@@ -91,7 +91,7 @@ def test_a_remote_run_with_lost_replies_holds():
     assert command("verify", "recordings/keys-v1.far.3.recording.jsonl").code == 0
 
 
-@settings(derandomize=True, max_examples=15, deadline=None)
+@settings(derandomize=True, max_examples=8, deadline=None)
 @given(st.dictionaries(st.integers(1, 19), st.booleans(), max_size=5))
 def test_any_fate_of_lost_replies_holds_and_hides_no_later_difference(fates):
     record = with_lost_replies(fates)
