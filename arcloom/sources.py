@@ -12,7 +12,6 @@ from arcloom.settings import Settings, reveal
 from arena.api import HOSTED_URL
 from arena.catalogue import find_game, select_games
 from arena.errors import UserError
-from arena.interface import Arena
 from arena.limiter import RateLimiter
 from arena.local import LocalArena
 from arena.remote import RemoteArena
@@ -53,7 +52,7 @@ class Sources:
         return LocalArena([*self.folders, BUNDLED])
 
     @cached_property
-    def remote(self) -> Arena:
+    def remote(self) -> RemoteArena:
         assert self.url
         limit = self.settings.rate_limit or (HOSTED_LIMIT if is_hosted(self.url) else None)
         self.settings.home.mkdir(parents=True, exist_ok=True)

@@ -34,9 +34,6 @@ class Arena(Protocol):
     def use_card(self, card: Ticket) -> None:
         """Play on a card that was opened earlier, or by another process."""
 
-    def card_is_open(self) -> bool:
-        """False once the card is closed or has expired."""
-
     def session(self, game: GameInfo, seed: int = 0, ticket: Ticket | None = None) -> Session: ...
 
     def close_card(self) -> dict[str, Any] | None:

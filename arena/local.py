@@ -46,9 +46,6 @@ class LocalArena:
     def use_card(self, card: Ticket) -> None:
         """There is no card to take over."""
 
-    def card_is_open(self) -> bool:
-        return False
-
     def session(
         self, game: GameInfo, seed: int = 0, ticket: Ticket | None = None
     ) -> "LocalSession":

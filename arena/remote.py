@@ -55,6 +55,7 @@ class RemoteArena:
         self._card = _readable(card)
 
     def card_is_open(self) -> bool:
+        """False once the card is closed or has expired."""
         card = self._card
         return card is not None and not _is_gone(self._api, card["card_id"], card["cookies"])
 
@@ -124,6 +125,14 @@ class RemoteSession:
         self._levels, self._last_reply = seen.levels_completed, time.monotonic()
         self._surely_running = seen.state == GameState.NOT_FINISHED
         return seen
+
+    def actions_counted(self) -> int | None:
+        """This play's actions by the scorecard; None where that can't be read."""
+        reply = self._api.ask(f"scorecard/{self._card_id}", cookies=dict(self._cookies))
+        card = json_of(reply)
+        games = card.get("environments") or () if isinstance(card, dict) else ()
+        runs = [run for game in games for run in game.get("runs") or ()]
+        return next((run.get("actions") for run in runs if run.get("guid") == self._guid), None)
 
     def _check_same_game(self, action: Action, seen: Observation) -> None:
         """A server may answer a RESET for a game that it has lost with a new one, guid and all."""

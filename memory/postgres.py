@@ -23,7 +23,7 @@ SETUP_POLL_SECONDS = 0.1
 
 class SharedStore(PostgresStore):
     def __init__(self, url: str) -> None:
-        self._parameters = {"connect_timeout": CONNECT_SECONDS} | _parsed(url)
+        self._parameters: dict[str, Any] = {"connect_timeout": CONNECT_SECONDS} | _parsed(url)
         self._in_use = threading.Lock()
         try:
             self._connection = self._connect()

@@ -115,7 +115,7 @@ class Sitting:
                     before = log.events(Ended)[-1]
                     return Ending(before.event.status, before.event.reason)
                 return self.placement.play(self._job(play), log, budget, session)
-        except Exception as error:
+        except BaseException as error:  # A lane that died would leave its games unplayed.
             return ending_for(error, self.settings, self.run.play_folder(play))
 
     def _job(self, play: Play) -> Job:
@@ -129,12 +129,16 @@ class Sitting:
         remote = [play for play in self.run.record.plays if play.remote]
         endings = [self.schedule.endings.get(play.name) for play in remote]
         unattended = self.settings.competition or self.settings.max_time
-        if not self.card or (any(e and e.resumable for e in endings) and not unattended):
+        can_go_on = any(ending and ending.resumable for ending in endings)
+        if not self.card or not self.run.record.card or (can_go_on and not unattended):
             return
         try:
             self.card.close()
         except ArenaError as error:
             self._log(remote[0], Notice(text=f"The scorecard would not close: {error}"))
+        else:
+            if self.run.record.scorecard is None:
+                self._log(remote[0], Notice(text="The scorecard had expired before the run ended."))
 
     def _log(self, play: Play, event: Ended | Notice) -> None:
         """On a full disk this fails too, and the game then reads as interrupted."""

@@ -26,7 +26,7 @@ class Ending:
     disk_full: bool = False
 
 
-def ending_for(error: Exception, settings: Settings, folder: Path) -> Ending:
+def ending_for(error: BaseException, settings: Settings, folder: Path) -> Ending:
     """An error that nobody foresaw leaves its traceback in the play's `folder`."""
     if isinstance(error, Halt):
         return ending_of(error.status, error.reason)

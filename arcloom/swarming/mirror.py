@@ -3,6 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -142,13 +143,20 @@ class Copy:
     def _changed_files(self) -> dict[str, bytes | None]:
         before, self._stamps = self._stamps, self._stamp_files()
         self._files_read = time.monotonic()
-        changed = [name for name, stamp in self._stamps.items() if before.get(name) != stamp]
-        gone = dict.fromkeys(before.keys() - self._stamps.keys())
-        return gone | {name: (self._folder / name).read_bytes() for name in changed}
+        files: dict[str, bytes | None] = dict.fromkeys(before.keys() - self._stamps.keys())
+        for name, stamp in self._stamps.items():
+            if before.get(name) != stamp:
+                with suppress(OSError):  # The model's code runs meanwhile, and may remove it.
+                    files[name] = (self._folder / name).read_bytes()
+        return files
 
     def _stamp_files(self) -> dict[str, tuple[int, int]]:
-        stats = {name: path.stat() for name, path in _files(self._folder)}
-        return {name: (stat.st_mtime_ns, stat.st_size) for name, stat in stats.items()}
+        stamps = {}
+        for name, path in _files(self._folder):
+            with suppress(OSError):
+                stat = path.stat()
+                stamps[name] = (stat.st_mtime_ns, stat.st_size)
+        return stamps
 
 
 def _files(folder: Path) -> Iterator[tuple[str, Path]]:

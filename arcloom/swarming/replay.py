@@ -8,12 +8,14 @@ import numpy as np
 
 from arena.errors import ArenaError, GameEnded, OutcomeUnknown
 from arena.interface import Session
+from arena.remote import RemoteSession
 from arena.types import Step
 from memory.log import GameLog
 from tools.budget import Budget
 
 # Starts in a row that get no further than an earlier one: every guess at four lost replies.
 FRUITLESS_STARTS = 16
+RESENDS = 5
 
 
 def rebuild(session: Session, log: GameLog, budget: Budget) -> None:
@@ -24,7 +26,9 @@ def rebuild(session: Session, log: GameLog, budget: Budget) -> None:
             raise _differs(step.index)
 
 
-def rebuild_remotely(new_session: Callable[[], Session], log: GameLog, budget: Budget) -> Session:
+def rebuild_remotely(
+    new_session: Callable[[], RemoteSession], log: GameLog, budget: Budget
+) -> Session:
     """Whether a step marked unknown was applied shows only in the frames after it.
 
     So this guesses, and after a wrong guess starts the game again with another.
@@ -33,13 +37,20 @@ def rebuild_remotely(new_session: Callable[[], Session], log: GameLog, budget: B
     furthest, fruitless = -1, 0
     while True:
         session = new_session()
-        reached, lost_reply = _follow(session, log, guesses.left_out, budget)
-        if reached is None:
-            return session
-        furthest, fruitless = (reached, 0) if reached > furthest else (furthest, fruitless + 1)
-        # After a lost reply of its own, this start says nothing about the guesses.
-        if fruitless >= FRUITLESS_STARTS or not (lost_reply or guesses.revise(reached)):
-            raise _differs(furthest)
+        try:
+            differs_at = _follow(session, log, guesses.left_out, budget)
+        except OutcomeUnknown as error:
+            fruitless, failure = fruitless + 1, ArenaError(f"The replay broke off. {error}")
+        else:
+            if differs_at is None:
+                return session
+            fruitless = 0 if differs_at > furthest else fruitless + 1
+            furthest = max(furthest, differs_at)
+            failure = _differs(furthest)
+            if not guesses.revise(differs_at):
+                raise failure
+        if fruitless >= FRUITLESS_STARTS:
+            raise failure
 
 
 @dataclass
@@ -58,25 +69,29 @@ class _Guesses:
         return False
 
 
-def _follow(
-    session: Session, log: GameLog, left_out: set[int], budget: Budget
-) -> tuple[int | None, bool]:
-    """The first step that didn't repeat, and whether a reply was lost on the way to it."""
-    lost_reply, unconfirmed = False, None
-    for step in log.steps():
-        if step.index in left_out:
-            continue
+def _follow(session: RemoteSession, log: GameLog, left_out: set[int], budget: Budget) -> int | None:
+    """The first step that didn't repeat, if any."""
+    steps = (step for step in log.steps() if step.index not in left_out)
+    for actions, step in enumerate(steps):
+        if not _lands(session, step, actions, budget):
+            return step.index
+    return None
+
+
+def _lands(session: RemoteSession, step: Step, actions: int, budget: Budget) -> bool:
+    """Like `_repeats`, but the card's count tells whether an action without a reply arrived."""
+    for _ in range(RESENDS):
         budget.check()
-        try:
-            if not _repeats(session, step):
-                return step.index, lost_reply
-            unconfirmed = None if step.known else unconfirmed
-        except OutcomeUnknown:
-            if session.ticket is None:
-                return step.index, True
-            lost_reply, unconfirmed = True, step.index if step.known else unconfirmed
         budget.last_command = time()
-    return unconfirmed, lost_reply
+        try:
+            return _repeats(session, step)
+        except OutcomeUnknown:
+            counted = session.actions_counted() if step.index else None
+            if counted == actions:
+                return True
+            if counted != actions - 1:
+                raise
+    raise OutcomeUnknown(f"The server would not take step {step.index}.")
 
 
 def _repeats(session: Session, step: Step) -> bool:

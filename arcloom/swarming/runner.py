@@ -57,10 +57,8 @@ def play_game(
             return _play(job, log, budget, journal, providers, remote)
     except Timeout:
         return ending_of("failed", "A worker of an earlier process still holds this game.")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return ending_for(error, job.settings, job.folder)
-    except SystemExit as error:
-        return Ending("failed", f"A node, a tool or the game called exit({error.code!r}).")
     finally:
         _in_a_game.reset(entered)
 

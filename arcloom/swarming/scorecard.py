@@ -7,7 +7,8 @@ from arcloom.settings import Settings
 from arcloom.swarming.replay import rebuild_remotely
 from arcloom.swarming.standing import Standing
 from arena.errors import CardExpired, UserError
-from arena.interface import Arena, Session
+from arena.interface import Session
+from arena.remote import RemoteArena
 from arena.score import baselines_in
 from memory.events import Notice
 from memory.log import GameLog
@@ -18,7 +19,7 @@ from tools.budget import Budget
 class Scorecard:
     run: Run
     settings: Settings
-    arena: Arena
+    arena: RemoteArena
 
     def take_up(self, standing: Standing, *, new: bool) -> None:
         """Go on with the run's card, or open one. With `new`, its games move to another."""
@@ -56,8 +57,7 @@ class Scorecard:
     def close(self) -> None:
         """Keep what the server says, and score by the baselines that it used."""
         record = self.run.record
-        if record.card is None:
-            return
+        assert record.card
         self.arena.use_card(record.card)
         record.scorecard, record.card = self.arena.close_card(), None
         used = baselines_in(record.scorecard or {})

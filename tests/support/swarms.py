@@ -42,7 +42,7 @@ def audit(run, proxy):
         for record in records:
             taken = {n + 1 for n in matched if applied[n : n + 1] == [record.action]}
             matched = taken if record.known else taken | matched
-        assert len(applied) in matched, f"{play.name}: the log has {records}, the server {applied}"
+        assert len(applied) in matched, f"The server's {play.name} is not the log's: {applied}"
         counts[guid] = len(applied)
     return counts
 

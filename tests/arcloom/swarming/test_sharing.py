@@ -1,0 +1,86 @@
+"""What the games of a swarm share: time, model slots and open files."""
+
+import json
+import resource
+import time
+
+import pytest
+
+from arcloom import swarm
+from arcloom.runs import Play
+from arcloom.swarming.endings import Ending
+from arcloom.swarming.schedule import Schedule
+from arena.types import GameInfo
+from tests.support.model import Error, model_server
+from tests.support.playing import arcloom
+from tests.support.swarms import wandering
+from tools.budget import Budget
+
+
+def plays(count):
+    return [Play(game=GameInfo("game-v1"), seed=seed) for seed in range(count)]
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(time, "time", lambda: now[0])
+    return now
+
+
+def test_games_that_wait_get_as_much_time_as_those_before_them(clock):
+    schedule, ends = Schedule(plays(6), lanes=2, deadline=90), []
+    for _ in range(3):
+        wave = [schedule.take(), schedule.take()]
+        ends += [until for _, until in wave]
+        clock[0] = ends[-1]
+        for play, _ in wave:
+            schedule.hand_back(play, Ending("out_of_time"))
+    assert ends == [30, 30, 60, 60, 90, 90]
+
+
+def test_time_that_one_game_does_not_need_goes_to_another(clock):
+    schedule = Schedule(plays(2), lanes=1, deadline=100)
+    slow, clock[0] = schedule.take()
+    assert not schedule.hand_back(slow, Ending("out_of_time"))
+    quick, _ = schedule.take()
+    assert schedule.hand_back(quick, Ending("won"))
+    assert schedule.take() == (slow, 100)
+    assert schedule.take() is None
+
+
+def test_under_a_deadline_every_game_plays():
+    games = swarm(max_time=3, workers=1, pace=0.05).games
+    assert all(game.status == "out_of_time" and game.actions for game in games)
+
+
+def test_the_game_that_has_had_least_gets_the_next_slot(monkeypatch):
+    monkeypatch.setattr("tools.budget.WAKE_SECONDS", 0)
+    budget = Budget(model_slots=1)
+    with budget.slot(0, pytest.fail):
+        rich, poor = budget.join_queue(had=900), budget.until(5).join_queue(had=100)
+        assert not budget.take_slot(poor)
+    assert [budget.take_slot(place) for place in (rich, poor, rich)] == [False, True, False]
+    budget.leave(poor)
+    assert budget.take_slot(rich)
+
+
+def test_a_failing_game_takes_no_other_with_it():
+    def script(request):
+        clicks = "Available: ACTION6" in json.dumps(request)
+        return Error(401, "Not this one.") if clicks else wandering()(request)
+
+    with model_server(script) as model:
+        result = swarm(max_actions=3, **model.settings)
+    assert [game.status for game in result.games] == ["out_of_actions", "failed", "out_of_actions"]
+    assert result.failed
+
+
+def test_a_low_limit_on_open_files_is_raised():
+    def lower_limit():
+        resource.setrlimit(
+            resource.RLIMIT_NOFILE, (40, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+        )
+
+    flags = ("--game", "keys", "--seeds", 15, "--max-actions", 1, "--workers", 1)
+    assert arcloom("swarm", *flags, preexec_fn=lower_limit).returncode == 0
