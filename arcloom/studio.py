@@ -16,6 +16,7 @@ from arcloom.api import Prepared, prepare
 from arcloom.launch import spec_for
 from arcloom.settings import Settings
 from arcloom.sources import FIRST_GAME, Sources
+from arena.errors import UserError
 from graph.builder import build
 from graph.live import LiveGraph
 from graph.loading import Loader
@@ -76,6 +77,7 @@ class OpenGame:
             self.context.log.add(ended)
 
 
+_NEW: Progress = {"run": "", "actions": 0, "levels_completed": 0, "reason": ""}
 # By the server's thread, each of which plays one game at a time.
 _games: dict[str, OpenGame] = {}
 
@@ -83,12 +85,16 @@ _games: dict[str, OpenGame] = {}
 def open_game(state: Request, config: RunnableConfig) -> Progress:
     if abandoned := _games.pop(_thread(config), None):
         abandoned.close(Ended(status="stopped"))
-    prepared = prepare(state.game, max_actions=state.max_actions, operation_mode="offline")
+    try:
+        prepared = prepare(state.game, max_actions=state.max_actions, operation_mode="offline")
+    except UserError as error:
+        # The server would report it as an internal error, without the message.
+        return _NEW | {"status": "failed", "reason": str(error)}
     with ExitStack() as files:
         context = _context(prepared, files)
         loop = TurnLoop(ServedGraph(context, GraphSpec(**prepared.run.record.graph)))
         _games[_thread(config)] = OpenGame(context, loop, files.pop_all())
-    return {"run": prepared.run.name, "status": "playing", "reason": ""}
+    return _NEW | {"run": prepared.run.name, "status": "playing"}
 
 
 def turn(state: Progress, config: RunnableConfig) -> Progress:
@@ -106,6 +112,10 @@ def turn(state: Progress, config: RunnableConfig) -> Progress:
         _games.pop(_thread(config)).close(ended)
         progress |= {"status": ended.status, "reason": ended.reason}
     return progress
+
+
+def _next(state: Progress) -> str:
+    return "playing" if state["status"] == "playing" else "over"
 
 
 def _thread(config: RunnableConfig) -> str:
@@ -142,10 +152,9 @@ def _context(prepared: Prepared, files: ExitStack) -> Context:
 def _served() -> CompiledStateGraph[Progress, None, Request, Progress]:
     outer = StateGraph(Progress, input_schema=Request)
     outer.add_node(open_game).add_node(turn)
-    outer.add_edge(START, "open_game").add_edge("open_game", "turn")
-    outer.add_conditional_edges(
-        "turn", lambda s: s["status"] == "playing", {True: "turn", False: END}
-    )
+    outer.add_edge(START, "open_game")
+    for node in ("open_game", "turn"):
+        outer.add_conditional_edges(node, _next, {"playing": "turn", "over": END})
     compiled = outer.compile()
     # Each game compiles its own graph, so Studio is given a copy to draw inside `turn`.
     spec = spec_for(Settings.load())

@@ -13,7 +13,7 @@ from graph.live import LiveGraph
 from graph.loading import in_brief
 from graph.versions import WATCH, Version
 from graph.watch import Watch
-from memory.events import Hinted, Notice, Said
+from memory.events import Hinted, Notice
 from memory.inbox import GRAPH, HINT
 
 # The number of the newest Hinted event that the planner has heard.
@@ -53,13 +53,10 @@ class Letters:
         return [render("hint", hint=logged.event) for logged in unheard]
 
     def mark_heard(self) -> None:
-        """After a turn, however it ended. A hint waits for a turn that reaches the planner."""
-        context = self._context
-        newest, nodes = context.log.latest(Hinted), self._graph.now.spec.nodes
-        if newest and any(nodes[name].use == "plan" for name in context.seconds):
-            said = context.log.latest(Said)
-            if said and said.number > newest.number != context.log.fact(HEARD):
-                context.log.set_fact(HEARD, newest.number)
+        """After a turn that reached the planner, however it ended."""
+        log = self._context.log
+        if newest := log.latest(Hinted):
+            log.set_fact(HEARD, newest.number)
 
     def _reload(self, watch: Watch) -> None:
         for path in watch.changed():

@@ -1,6 +1,6 @@
 """The turn loop: one `invoke` after another, until the game ends."""
 
-from typing import Any, cast
+from typing import cast
 
 from langgraph.types import Overwrite
 
@@ -57,28 +57,33 @@ class TurnLoop:
         self._letters.read()
 
     def _play(self) -> None:
-        """All but `scratch` starts from the log, which wins over a checkpoint that fell behind."""
-        context, version = self._context, self._graph.now.number
-        seen, step = context.log.fact("seen"), context.history.latest.step.index
-        briefing = self._letters.hints()
-        if self._resumed and "python" in context.tools:
-            briefing.insert(0, context.prompts.render("resumed"))
-        self._number, self._resumed = self._number + 1, False
-        start: dict[str, Any] = {
-            "turn": self._number,
-            "step": step,
-            "seen": -1 if seen is None else seen,
-            "briefing": Overwrite(briefing),
-            "pictures": [],
-            "briefed": False,
-        }
+        context, version = self._context, self._graph.now
+        self._number += 1
+        start = self._start()
         context.seconds.clear()
         context.log.set_fact("in a turn", True)
         try:
-            self._graph.invoke(cast(State, start))
+            self._graph.invoke(start)
         finally:
-            seconds = {node: round(spent, 4) for node, spent in context.seconds.items()}
-            context.log.add(Turn(number=self._number, graph_version=version, seconds=seconds))
+            spent = {node: round(seconds, 4) for node, seconds in context.seconds.items()}
+            context.log.add(Turn(number=self._number, graph_version=version.number, seconds=spent))
             context.log.set_fact("in a turn", False)
-            self._letters.mark_heard()
-        self._recovery.after_turn(acted=context.history.latest.step.index > step)
+            if any(version.spec.nodes[node].use == "plan" for node in spent):
+                self._resumed = False
+                self._letters.mark_heard()
+        self._recovery.after_turn(acted=context.history.latest.step.index > start["step"])
+
+    def _start(self) -> State:
+        """All but `scratch` starts from the log, which wins over a checkpoint that fell behind."""
+        context, briefing = self._context, self._letters.hints()
+        if self._resumed and "python" in context.tools:
+            briefing.insert(0, context.prompts.render("resumed"))
+        seen = context.log.fact("seen")
+        return {
+            "turn": self._number,
+            "step": context.history.latest.step.index,
+            "seen": -1 if seen is None else seen,
+            "briefing": cast(list[str], Overwrite(briefing)),
+            "pictures": [],
+            "briefed": False,
+        }

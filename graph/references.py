@@ -2,6 +2,7 @@
 
 import ast
 import inspect
+import itertools
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,12 @@ def reference_to(function: Callable[..., Any]) -> str:
     """How a spec names `function`, so that another process can find it too."""
     if not inspect.isfunction(function):
         raise UserError(f"A node or a tool is a plain function, unlike {function!r}.")
-    reference = f"{Path(inspect.getfile(function)).resolve()}:{function.__name__}"
+    path = Path(inspect.getfile(function)).resolve()
+    first = reference = f"{path}:{function.__name__.strip('<>')}"
+    # Lambdas, and closures from one factory, are different functions with one name.
+    numbers = itertools.count(2)
+    while "<" in function.__qualname__ and GIVEN.get(reference, function) is not function:
+        reference = f"{first}_{next(numbers)}"
     GIVEN[reference] = function
     return reference
 

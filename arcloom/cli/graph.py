@@ -75,7 +75,7 @@ def _deliver(
 
     edit = edit_from(fields)
     _check_choice(run, game, graph or out)
-    if run:
+    if run is not None:
         tell(rewire(run, edit, game, wait=wait), "version", json=json)
         return
     graph = graph or "planner"
@@ -257,7 +257,7 @@ def _graphs(run: str | None, game: str | None, graph: str | None) -> dict[str, "
     from graph.versions import Version
 
     _check_choice(run, game, graph)
-    if not run:
+    if run is None:
         spec = read_spec(graph or "planner")
         return {spec.name: Version(spec, {})}
     found = find_run(Settings.load().home, run)

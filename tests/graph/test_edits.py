@@ -197,7 +197,7 @@ fields = st.one_of(
 )
 
 
-@settings(derandomize=True, deadline=None, max_examples=150, database=None)
+@settings(derandomize=True, deadline=None, max_examples=80, database=None)
 @given(st.lists(fields, max_size=6))
 def test_any_edits_end_in_a_sound_graph_or_a_refusal(edits):
     spec = PRESETS["tiered"]

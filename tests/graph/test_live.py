@@ -59,6 +59,15 @@ def test_undo_walks_back_with_the_files_as_they_were(table, node_file):
     assert "New." in game.told[-1]
 
 
+def test_closures_from_one_factory_stay_apart(table):
+    def saying(word):
+        return Insert(name=word, after="delta", node=lambda state: {"briefing": [f"<{word}>"]})
+
+    game = table(saying("one"), saying("two"))
+    game.act()
+    assert "<two>\n<one>" in game.told[0]
+
+
 def test_a_prompt_node_hands_its_answer_to_the_planner(table):
     game = table()
     game.send(Insert(name="goal", after="compare", prompt="Where is the goal?"))
@@ -195,7 +204,7 @@ def test_after_a_fallback_resume_tries_the_model_again(table):
 
 
 def test_a_hint_waits_for_the_planner_and_is_told_once(table):
-    game = table(graph="explorer")
+    game = table(graph="explorer", explorer_actions=2)
     game.context.log.inbox.post(HINT, Hinted(text="Try the {{ door }}.").model_dump())
     game.act()
     game.send(SetPreset(name="planner"))

@@ -42,7 +42,12 @@ def test_it_plays_a_logged_run_and_streams_each_node(served, monkeypatch):
         assert progress["actions"] == log.last() == len(solution("tile"))
 
 
-def test_it_can_be_held_between_turns(served):
-    held = served.invoke({"game": "keys", "max_actions": 40}, THREAD, interrupt_after=["turn"])
+def test_it_can_be_held_before_a_turn(served):
+    held = served.invoke({"game": "keys", "max_actions": 5}, THREAD, interrupt_before=["turn"])
     assert held["status"] == "playing"
-    assert served.invoke(None, THREAD)["actions"] == 40
+    assert served.invoke(None, THREAD)["actions"] == 5
+
+
+def test_a_wrong_game_is_explained(served):
+    progress = served.invoke({"game": "nope"}, THREAD)
+    assert (progress["status"], "nope" in progress["reason"]) == ("failed", True)
