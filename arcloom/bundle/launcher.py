@@ -94,7 +94,7 @@ class Installed:
     def run(self, *arguments: str, deadline: float | None = None) -> int:
         """Run its Python. The output is passed on, since a notebook doesn't show a child's."""
         with subprocess.Popen(
-            [self.python, *arguments],
+            [self.python, "-P", *arguments],  # Or a user's `tools.py` would hide our package.
             cwd=self.folder,
             env=self.variables,
             stdout=subprocess.PIPE,

@@ -95,7 +95,7 @@ def _in_order(
     events: list[Logged[Any]] = [logged for kind in kinds for logged in log.events(kind)]
     events.sort(key=lambda logged: logged.number)
     for logged, following in zip_longest(events, events[1:]):
-        yield logged.step, logged.event, following and _reply(following.event)
+        yield logged.step, logged.event, _reply(following.event) if following else None
 
 
 def _reply(event: Event) -> Json | None:

@@ -47,6 +47,7 @@ def test_the_notebook_saves_a_placeholder_and_scores_on_a_rerun(checkout, tmp_pa
     with (checkout / "prompts/planner.md").open("a") as prompt:
         prompt.write(f"\n{EDIT}\n")
     (checkout / "hints.md").write_text("Mind the doors.")
+    Path("tools.py").write_text("raise SystemExit('This must not hide the package.')")
     bundle, arcloom = tmp_path / "bundle", [sys.executable, "-m", "arcloom"]
     script = following(solution("keys"))
     with (
@@ -60,6 +61,7 @@ def test_the_notebook_saves_a_placeholder_and_scores_on_a_rerun(checkout, tmp_pa
         settings = model.env | {"OPENAI_API_KEY": KEY}
         (checkout / ".env").write_text("".join(f"{n}={value}\n" for n, value in settings.items()))
         flags = ["--out", bundle, "--gateway", gateway.url, "--hints", "hints.md"]
+        flags += ["--include", tmp_path / "tools.py"]
         subprocess.run([*arcloom, "bundle", *flags], cwd=checkout, check=True)
         for name, content in everything_in(bundle):
             assert name not in (".env", "run.json", "log.db") and KEY.encode() not in content
