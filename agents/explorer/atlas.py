@@ -2,23 +2,22 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from agents.explorer.motion import Bodies
 from agents.explorer.novelty import Layout, Novelty
+from agents.explorer.rules.bodies import Body
+from agents.explorer.rules.option import Option, Tally
 from agents.explorer.scene import Scene, scene_of
-from arena.types import Action, Board
+from arena.types import Action
 from vision.cells import Cells
 from vision.percept import Percept
 from vision.things import Layers, Thing
 
-if TYPE_CHECKING:
-    from agents.explorer.mechanics import Option
-
-RARE = 400
-# Imagined boards are forgotten beyond this many, which bounds memory.
+# A colour on more cells than this is a floor or a wall, whose amount says nothing of a mode.
+SCARCE = 400
+# These bound memory: imagined boards are forgotten first, and then the whole atlas.
 MAX_IMAGINED = 6_000
-SPLIT = True
+MAX_SEEN = 5_000
 
 
 @dataclass(eq=False, slots=True)
@@ -26,68 +25,84 @@ class Edge:
     """What an action last did on a board. `to` is None where it killed."""
 
     to: "Node | None"
-    tries: int = 0
     refill: int = 0
     """The actions left afterwards, if it topped the timer up."""
 
 
+class Way(NamedTuple):
+    """A step that plans may take. One that is only forecast has the `record` of its kind."""
+
+    action: Action
+    to: "Node"
+    refill: int
+    record: Tally | None = None
+
+
 @dataclass(eq=False, slots=True)
 class Node:
-    """`board` is None while it has only been imagined."""
-
     scene: Scene
     layouts: list[Layout]
     mode: frozenset[int]
-    under: Layers = ()
-    """What the bodies on it hide."""
-    bodies: Bodies = field(default_factory=list)
+    """The scarce colours of which there is more than at the start, as when something is lit."""
+    seen: bool = False
     things: tuple[Thing, ...] = ()
-    board: Board | None = None
+    bodies: list[Body] | None = None
+    under: Layers = ()
+    """What the bodies hide."""
     twins: "dict[Scene, Node] | None" = None
     """Where one board stands for several states: a node for each board that leads to it."""
     edges: dict[Action, Edge] = field(default_factory=dict)
-    options: list["Option"] = field(default_factory=list)
-    ways: list[tuple[Action, "Node", int]] = field(default_factory=list)
-    """Where one can go from here, by seen or forecast steps, each with its refill."""
+    options: list[Option] = field(default_factory=list)
+    ways: list[Way] = field(default_factory=list)
     version: int = -1
     """Of the mechanics that `options` came from."""
     bounds: dict[Hashable, float] = field(default_factory=dict)
     """The value of its best option for each goal, when last worked out. Values mostly fall."""
     gaps: dict[Hashable, float] = field(default_factory=dict)
 
+    def record(self, action: Action, edge: Edge) -> None:
+        self.edges[action] = edge
+        self.options = [option for option in self.options if option.action != action]
+        self.link()
+
     def link(self) -> None:
         self.ways = [
-            (action, edge.to, edge.refill, None)
+            Way(action, edge.to, edge.refill)
             for action, edge in self.edges.items()
             if edge.to and edge.to is not self
         ]
         self.ways += [
-            (option.action, option.after, option.tallies[-1].refill, option.tallies[0])
+            Way(option.action, option.after, option.tallies[-1].refill, option.tallies[0])
             for option in self.options
-            if option.after and option.trusted
+            if option.trusted and option.after
         ]
 
 
 class Atlas:
-    def __init__(self, percept: Percept) -> None:
-        self.hidden = percept.bar_cells
-        opening = scene_of(percept.board, self.hidden)
-        self.novelty = Novelty(opening)
+    def __init__(self, opening: Percept, hidden: Cells) -> None:
+        self.hidden = hidden
+        """Every cell that has been a status bar on this level."""
+        scene = scene_of(opening.board, hidden)
+        self.novelty = Novelty(scene)
         self.seen: list[Node] = []
         self._nodes: dict[Scene, Node] = {}
-        sizes = enumerate(cells.bit_count() for cells in opening)
-        self._rare = [(colour, size) for colour, size in sizes if size < RARE]
-        self.start = self.visit(opening, percept)
+        sizes = enumerate(cells.bit_count() for cells in scene)
+        self._scarce = [(colour, size) for colour, size in sizes if size < SCARCE]
+        self.start = self.visit(scene, opening)
+
+    @property
+    def crowded(self) -> bool:
+        return len(self._nodes) > len(self.seen) + MAX_IMAGINED
 
     def has_seen(self, scene: Scene) -> bool:
-        node = self._nodes.get(scene)
-        return node is not None and node.board is not None
+        return scene in self._nodes and self._nodes[scene].seen
 
     def node(self, scene: Scene, source: Node | None = None) -> Node:
         """The node that `scene` stands for when it follows `source`."""
         node = self._nodes.get(scene)
         if node is None:
-            node = self._nodes[scene] = Node(scene, self.novelty.layouts(scene), self.mode(scene))
+            mode = frozenset([c for c, size in self._scarce if scene[c].bit_count() > size])
+            node = self._nodes[scene] = Node(scene, self.novelty.layouts(scene), mode)
         elif node.twins is not None and source:
             if source.scene == scene:
                 return source
@@ -100,35 +115,29 @@ class Atlas:
         self, scene: Scene, percept: Percept, source: Node | None = None, under: Layers = ()
     ) -> Node:
         node = self.node(scene, source)
-        if node.board is None:
-            node.board, node.things, node.under = percept.board, percept.things, under
-            node.version = -1
+        if not node.seen:
+            node.seen, node.things, node.under, node.version = True, percept.things, under, -1
             self.seen.append(node)
         self.novelty.visit(node.layouts)
-        if len(self._nodes) > len(self.seen) + MAX_IMAGINED:
-            self._forget_imagined()
         return node
 
     def split(self, node: Node) -> None:
         """An action did two things on this board, so from now on the way here counts too."""
-        if self._nodes[node.scene].twins is not None or not SPLIT:
+        if self._nodes.setdefault(node.scene, node).twins is not None:
             return
         node.twins = {}
-        for source in list(self.seen):
+        for source in self.seen:
             for edge in source.edges.values():
                 if edge.to is node and source is not node:
-                    edge.to = self.node(node.scene, source)
-                    edge.to.bodies, edge.to.under = node.bodies, node.under
+                    edge.to = twin = self.node(node.scene, source)
+                    twin.bodies, twin.under = node.bodies, node.under
                     source.link()
-
-    def mode(self, scene: Scene) -> frozenset[int]:
-        """The rare colours of which there is more than at the start, as when something is lit."""
-        return frozenset([c for c, size in self._rare if scene[c].bit_count() > size])
 
     def hide(self, hidden: Cells) -> dict[Node, Node]:
         """A status bar was found, so some boards are one now. Says which node each became."""
-        self._forget_imagined()
-        self.hidden, self._nodes, merged = hidden, {}, {}
+        self.forget_imagined()
+        self.hidden |= hidden
+        self._nodes, merged = {}, {}
         for node in self.seen:
             node.scene, node.twins = tuple(cells & ~hidden for cells in node.scene), None
             merged[node] = self._nodes.setdefault(node.scene, node)
@@ -144,8 +153,8 @@ class Atlas:
             node.link()
         return merged
 
-    def _forget_imagined(self) -> None:
-        self._nodes = {scene: n for scene, n in self._nodes.items() if n.board is not None}
+    def forget_imagined(self) -> None:
+        self._nodes = {scene: node for scene, node in self._nodes.items() if node.seen}
         self.novelty.forget_unvisited()
         for node in self.seen:
             node.options, node.version = [], -1

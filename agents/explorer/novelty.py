@@ -1,15 +1,23 @@
-"""How seldom a board's parts have been seen, colour by colour."""
+"""How seldom a board's parts have been seen.
+
+Colours are counted apart, so a new mix of familiar parts is dull, while one piece in a new place
+is not, whatever the rest of the board does.
+"""
 
 from dataclasses import dataclass
 
 from agents.explorer.scene import Scene
 from vision.cells import Cells
 
+# Counts are kept up to 2 ** TIERS visits, and each doubling leaves this share of the novelty.
 TIERS = 9
-CELLS = 1.0
-LAYOUTS = 0.3
 FADE = 0.6
+# What a colour's whole layout being new adds, beside one cell of it being new.
+LAYOUT_WEIGHT = 0.1
+# The novelty of the opening board, where nothing differs.
 FLOOR = 0.05
+
+_FADES = [FADE**tier for tier in range(TIERS)] + [0.0]
 
 
 @dataclass(eq=False, slots=True)
@@ -18,21 +26,21 @@ class Layout:
 
     cells: Cells
     tiers: list[Cells]
+    """Its colour's counts: tier k holds the cells that have had it about 2 ** k times."""
     visits: int = 0
     tier: int = 0
+    """The first tier that lacks one of its cells, when last looked at."""
 
 
 class Novelty:
-    """Counts on a log scale: tier k holds the cells that have had a colour about 2**k times."""
-
     def __init__(self, opening: Scene) -> None:
+        self._opening = opening
         self._tiers = [[cells] * TIERS for cells in opening]
         self._layouts: dict[tuple[int, Cells], Layout] = {}
-        self._opening = opening
         self._clock = 0
-        self._fades = [CELLS * FADE**tier for tier in range(TIERS)] + [0.0]
 
     def layouts(self, scene: Scene) -> list[Layout]:
+        """Of the colours that differ from the opening board."""
         layouts = []
         for colour, cells in enumerate(scene):
             if cells != self._opening[colour]:
@@ -43,6 +51,7 @@ class Novelty:
         return layouts
 
     def visit(self, layouts: list[Layout]) -> None:
+        """Cells rise to tier k only at every 2 ** (k - 1)th visit, so no counter is needed."""
         self._clock += 1
         top = min(TIERS - 1, (self._clock & -self._clock).bit_length())
         for layout in layouts:
@@ -52,18 +61,19 @@ class Novelty:
                 tiers[tier] |= tiers[tier - 1] & layout.cells
             tiers[0] |= layout.cells
 
-    def of(self, layouts: list[Layout]) -> float:
-        total = FLOOR
-        for layout in layouts:
-            cells = layout.cells
-            while layout.tier < TIERS and cells & layout.tiers[layout.tier] == cells:
-                layout.tier += 1
-            total += self._fades[layout.tier] + LAYOUTS / (1 + layout.visits) ** 0.5
-        return total
-
     def breaks_ground(self, scene: Scene) -> bool:
         """Whether some cell has a colour that it never had before."""
         return any(cells & t[0] != cells for cells, t in zip(scene, self._tiers, strict=True))
 
     def forget_unvisited(self) -> None:
         self._layouts = {key: layout for key, layout in self._layouts.items() if layout.visits}
+
+
+def novelty_of(layouts: list[Layout]) -> float:
+    total = FLOOR
+    for layout in layouts:
+        cells = layout.cells
+        while layout.tier < TIERS and cells & layout.tiers[layout.tier] == cells:
+            layout.tier += 1
+        total += _FADES[layout.tier] + LAYOUT_WEIGHT / (1 + layout.visits) ** 0.5
+    return total

@@ -5,9 +5,12 @@ from agents.explorer.findings import findings, untried
 from arena.types import Action
 from memory.events import Hinted
 from tools.context import Context
+from tools.signals import Halt
 
 # The planner's table stays short, since it is sent again whenever it changes.
 TABLE_LINES = 12
+# More entries than this from one play would crowd the planner's own out of its messages.
+JOURNAL_ENTRIES = 40
 
 
 class Player:
@@ -31,16 +34,21 @@ class Player:
         return self._brain
 
     def write_journal(self) -> None:
+        """Write what has become sound, and take back what has since missed more than held."""
         for finding in findings(self.brain):
-            if finding.sound and finding.claim not in self._written:
-                self._written.add(finding.claim)
+            written = finding.claim in self._written
+            if finding.missed > finding.held if written else finding.sound and self._has_room():
+                self._written ^= {finding.claim}
                 self._context.journal.write(
                     str(finding),
                     author="explorer",
                     step=finding.step,
-                    status="verified",
+                    status="refuted" if written else "verified",
                     key=finding.claim,
                 )
+
+    def _has_room(self) -> bool:
+        return len(self._written) < JOURNAL_ENTRIES
 
     def _learn_up_to(self, stop: int) -> None:
         for index in range(self._learnt, stop):
@@ -55,7 +63,10 @@ def explore(context: Context, actions: int) -> int:
     try:
         for _ in range(actions):
             context.gate.check_over()
-            context.gate.play([player.brain.choose(barred)], by="explorer", allow_noops=True)
+            move = player.brain.choose(barred)
+            if move is None:
+                raise Halt("stopped", "Every action is barred. Free one, and resume the run.")
+            context.gate.play([move], by="explorer", allow_noops=True)
             if context.history.latest.level_won:
                 break
     finally:
@@ -66,7 +77,8 @@ def explore(context: Context, actions: int) -> int:
 def knowledge(context: Context) -> list[str]:
     """What each action is known to do, and what hasn't been tried."""
     brain = context.part(Player).brain
-    return [*(finding.claim for finding in findings(brain)[:TABLE_LINES]), *untried(brain)]
+    likely = [finding.claim for finding in findings(brain) if finding.held > finding.missed]
+    return [*likely[:TABLE_LINES], *untried(brain)]
 
 
 def barred_actions(context: Context) -> frozenset[Action]:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from arena.types import SIZE, Board
 from vision.cells import Cells, beside, by_colour, points
-from vision.things import Layers, Look
+from vision.things import Layers, Look, Thing
 
 type Scene = tuple[Cells, ...]
 type Point = tuple[int, int]
@@ -58,6 +58,11 @@ def placed(look: Look, x: int, y: int) -> Layers:
     """The look must fit on the board there."""
     corner = SIZE * y + x
     return tuple((colour, cells << corner) for colour, cells in look.layers)
+
+
+def cells_under(thing: Thing) -> Cells:
+    """Like `thing.cells`, but quicker, for a thing that lies wholly on the board."""
+    return thing.look.cells << SIZE * thing.y + thing.x
 
 
 def fits(look: Look, x: int, y: int) -> bool:

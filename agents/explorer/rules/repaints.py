@@ -1,21 +1,22 @@
-"""Hypotheses about changes in place: a control turns these cells into those."""
+"""Hypotheses about changes in place: some cause turns these cells into those."""
 
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
+from agents.explorer.rules.motion import Effect
 from agents.explorer.scene import Point, Scene, layers_in, shows
 from arena.types import SIZE
 from vision.cells import Cells, shifted
 from vision.things import Layers
 
-# Enough for a switch that cycles through several states.
+# For each cause: enough for a switch that cycles through several states.
 MAX_REPAINTS = 8
 
 
 @dataclass(eq=False, slots=True)
 class Repaint:
-    """`anchor` is the corner of the thing that was clicked. The change follows its twins."""
+    """`anchor` is the corner of the thing that was clicked, so that its twins can share this."""
 
     before: Layers
     after: Layers
@@ -30,29 +31,24 @@ class Repaints:
         self.known: dict[Hashable, list[Repaint]] = defaultdict(list)
         self.version = 0
 
-    def match(
-        self, control: Hashable, anchor: Point, scene: Scene
-    ) -> tuple[Repaint, Layers] | None:
+    def match(self, cause: Hashable, anchor: Point, scene: Scene) -> tuple[Repaint, Layers] | None:
         """The latest sound repaint whose cells look as they did then, and what it would paint."""
-        for repaint in self.known.get(control, ()):
+        for repaint in self.known.get(cause, ()):
             if repaint.held > repaint.missed:
                 dx, dy = anchor[0] - repaint.anchor[0], anchor[1] - repaint.anchor[1]
+                # One cell rules most of them out, far sooner than shifting them all would.
                 colour, cells = repaint.before[0]
-                first = cells.bit_length() - 1 + SIZE * dy + dx
-                if first < 0 or not scene[colour] >> first & 1:
-                    continue
-                if shows(scene, _moved(repaint.before, dx, dy)):
+                probe = cells.bit_length() - 1 + SIZE * dy + dx
+                likely = probe >= 0 and scene[colour] >> probe & 1
+                if likely and shows(scene, _moved(repaint.before, dx, dy)):
                     return repaint, _moved(repaint.after, dx, dy)
         return None
 
-    def learn(
-        self, control: Hashable, anchor: Point, before: Scene, after: Scene, cells: Cells, step: int
-    ) -> None:
-        """`cells` changed, for a reason that no repaint foresaw."""
-        old, new = layers_in(before, cells), layers_in(after, cells)
-        known = self.known[control]
-        if not any((repaint.before, repaint.after) == (old, new) for repaint in known):
-            known.insert(0, Repaint(old, new, anchor, step))
+    def add(self, cause: Hashable, anchor: Point, cells: Cells, effect: Effect) -> None:
+        old, new = layers_in(effect.before, cells), layers_in(effect.after, cells)
+        known = self.known[cause]
+        if old and all((repaint.before, repaint.after) != (old, new) for repaint in known):
+            known.insert(0, Repaint(old, new, anchor, effect.step))
             del known[MAX_REPAINTS:]
             self.version += 1
 

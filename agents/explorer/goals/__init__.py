@@ -1,0 +1,1 @@
+"""Guesses at what wins a level, and the choice of which to pursue."""

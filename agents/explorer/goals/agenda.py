@@ -1,0 +1,117 @@
+"""Shares the actions out between the goals and plain curiosity, and remembers what has won."""
+
+import math
+from typing import NamedTuple
+
+from agents.explorer.atlas import Node
+from agents.explorer.goals.goal import Goal, Name, Relation
+from agents.explorer.goals.guesses import Guesser
+from agents.explorer.rules.motion import Effect
+from agents.explorer.scene import Scene
+from vision.percept import Percept
+from vision.things import Thing
+
+# A first attempt ends after this many actions without progress. Later ones last longer.
+PATIENCE = 8
+# Curiosity gets this many actions for each one that a goal spent in vain.
+CURIOSITY = 1.0
+# A goal explains a win if the winning board is this near to it, and nearer than nearly all of the
+# latest boards were. Being near to some rare thing is too easy, so that must be a near hit.
+NEAR = 0.8
+HIT = 0.2
+COMPARED = 200
+NEARER_SHARE = 0.05
+# Weights after a win: for the same goal again, for the same relation between other colours, and
+# for anything else. A goal that was reached and didn't win is all but refuted.
+PROVEN_WEIGHT = 8.0
+KINDRED_SHARE = 3.0
+OTHER_SHARE = 0.3
+REFUTED_SHARE = 0.2
+REACHED = 0.02
+KINDRED = (Relation.COLOUR, Relation.SHAPE, Relation.COPY)
+
+
+class Proof(NamedTuple):
+    """`closeness` is 1 where the goal was met in full."""
+
+    closeness: float
+    step: int
+
+
+class Agenda:
+    def __init__(self, opening: Percept, scene: Scene, proven: dict[Name, Proof]) -> None:
+        self.proven = proven
+        """The goals that explained earlier wins. It outlives the level."""
+        self.goals: list[Goal] = []
+        self.current: Goal | None = None
+        """None while curiosity leads."""
+        self._guesser = Guesser(opening, scene)
+        self._pursued = self._wandered = self._stalled = 0
+        self._patience = PATIENCE
+        self._nearest = math.inf
+
+    def notice(self, effect: Effect, vanished: list[Thing]) -> None:
+        """Guess again if the step showed something new that can move, go or be changed."""
+        if not self._guesser.notice(effect, vanished):
+            return
+        old, self.goals = {_identity(goal): goal for goal in self.goals}, []
+        for goal in self._guesser.goals(self.proven):
+            if earlier := old.pop(_identity(goal), None):
+                goal.spent = earlier.spent
+            self.goals.append(earlier if earlier and earlier.measures == goal.measures else goal)
+        # A home that has turned out to be movable is still a home.
+        self.goals += [g for g in old.values() if g.relation is Relation.COLOUR and g.colours]
+        self._pick()
+
+    def visit(self, node: Node) -> None:
+        self._stalled += 1
+        if self.current is None:
+            self._wandered += 1
+            return
+        self._pursued += not self.current.visit(node)
+        if (gap := self.current.gap(node)) < self._nearest:
+            self._nearest, self._stalled = gap, 0
+
+    def review(self) -> Goal | None:
+        """Keep to a goal while it gets nearer, and otherwise give the next one a turn."""
+        if self._stalled >= self._patience:
+            self._pick()
+        return self.current
+
+    def explain_win(self, endings: list[Scene], seen: list[Node], step: int) -> None:
+        """`endings` are the boards that may have been the winning one."""
+        latest = seen[-COMPARED:]
+        for goal in self.goals:
+            gap = min(goal.measure(scene) for scene in endings)
+            near = gap < (HIT if goal.relation is Relation.RARE else NEAR)
+            if near and sum(goal.gap(node) < gap for node in latest) <= NEARER_SHARE * len(latest):
+                self.proven[goal.name] = Proof(1 - gap, step)
+
+    def _pick(self) -> None:
+        weights = self._weights()
+        goal = min(weights, key=lambda g: (g.spent + PATIENCE) / weights[g], default=None)
+        if goal and self._pursued * CURIOSITY > self._wandered + PATIENCE * weights[goal]:
+            goal = None
+        self.current, self._stalled, self._nearest = goal, 0, math.inf
+        self._patience = PATIENCE + (goal.spent if goal else self._wandered) // 4
+
+    def _weights(self) -> dict[Goal, float]:
+        relations = {relation for relation, _ in self.proven if relation in KINDRED}
+        proofs = {goal: self.proven.get(goal.name) for goal in self.goals}
+        recognised = any(proof and proof.closeness > 1 - HIT for proof in proofs.values())
+        weights = {}
+        for goal, proof in proofs.items():
+            if goal.relation in relations and len(goal.measures) > 1:
+                weights[goal] = PROVEN_WEIGHT * len(goal.measures)
+            elif proof:
+                weights[goal] = PROVEN_WEIGHT * proof.closeness**2
+            else:
+                kindred = goal.relation in relations and not recognised
+                share = KINDRED_SHARE if kindred else OTHER_SHARE if self.proven else 1.0
+                weights[goal] = goal.weight * share * (REFUTED_SHARE if goal.best < REACHED else 1)
+        return weights
+
+
+def _identity(goal: Goal) -> object:
+    """Equal for a goal and the same guess made again with more movers known."""
+    return goal.name, tuple(getattr(measure, "region", measure) for measure in goal.measures)

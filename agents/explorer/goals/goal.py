@@ -1,0 +1,71 @@
+"""One guess at what wins a level, and how its pursuit has gone."""
+
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from agents.explorer.atlas import Node
+from agents.explorer.goals.measures import Measure
+from agents.explorer.scene import Scene
+
+# On the log scale of an option's worth: reaching the goal outweighs any curiosity, and the square
+# root makes the last steps count most.
+PULL = 12.0
+# What a board as near as any so far gains, so that small improvements are built on.
+RECORD = 0.7
+# Actions spent at one distance fill that hollow up: by 4 after 100, so a dead end is left.
+WEARINESS = 0.4
+DISTANCES = 40
+
+
+class Relation(Enum):
+    COLOUR = auto()
+    SHAPE = auto()
+    RARE = auto()
+    CLEAR = auto()
+    COPY = auto()
+
+
+type Name = tuple[Relation, tuple[int, ...]]
+
+
+@dataclass(eq=False)
+class Goal:
+    relation: Relation
+    colours: tuple[int, ...]
+    """With the relation, these name it across levels. None, if it is about several pairs."""
+    measures: tuple[Measure, ...]
+    weight: float
+    best: float = 1.0
+    spent: int = 0
+    """Actions in its pursuit that set no record."""
+    _tries: Counter[Hashable] = field(default_factory=Counter)
+
+    @property
+    def name(self) -> Name:
+        return self.relation, self.colours
+
+    def measure(self, scene: Scene) -> float:
+        return sum([measure.gap(scene) for measure in self.measures]) / len(self.measures)
+
+    def gap(self, node: Node) -> float:
+        gap = node.gaps.get(self)
+        if gap is None:
+            gap = node.gaps[self] = self.measure(node.scene)
+        return gap
+
+    def promise(self, node: Node) -> float:
+        """High near the goal, less so where many actions have been spent in vain."""
+        gap = self.gap(node)
+        tries = self._tries.get((round(DISTANCES * gap), node.mode), 0)
+        return float(RECORD * (gap <= self.best) - PULL * gap**0.5 - WEARINESS * tries**0.5)
+
+    def visit(self, node: Node) -> bool:
+        """Count an action in its pursuit, and say whether that set a record."""
+        gap = self.gap(node)
+        self._tries[round(DISTANCES * gap), node.mode] += 1
+        record = gap < self.best
+        self.best = min(self.best, gap)
+        self.spent += not record
+        return record

@@ -1,0 +1,177 @@
+"""The goals that a level's opening board suggests, given what has been seen to change on it."""
+
+from collections import defaultdict
+from collections.abc import Container, Iterator
+from functools import cached_property, lru_cache
+
+from agents.explorer.goals.goal import Goal, Name, Relation
+from agents.explorer.goals.measures import Clearing, Copy, Pull, distance
+from agents.explorer.rules.motion import Effect
+from agents.explorer.scene import Scene, difference
+from arena.types import SIZE
+from vision.cells import Cells, around, box_of, islands, union
+from vision.compare import NearMatch, near_matches
+from vision.percept import Percept
+from vision.things import Layers, Thing
+
+# In cells of one colour: more than RARE makes no target, and more than COMMON is scenery.
+RARE = 200
+COMMON = 600
+# More clusters of one colour than this are a texture, and a longer one is a border.
+MAX_CLUSTERS = 12
+MAX_SPAN = 47
+# Specks come and go as things turn or overlap.
+SPECK = 3
+MAX_PANELS = 4
+
+# First weights. A shared outline says more than a shared colour, unless it is a plain block.
+SHAPE_WEIGHT = 3.0
+BLOCK_WEIGHT = 1.0
+TURNED_SHARE = 0.3
+COLOUR_WEIGHT = 1.0
+COPY_WEIGHT = 2.0
+CLEAR_WEIGHT = 0.3
+RARE_WEIGHT = 0.2
+
+
+class Guesser:
+    def __init__(self, opening: Percept, scene: Scene) -> None:
+        self._percept, self._opening = opening, scene
+        self._moved: dict[int, Cells] = {}
+        """By colour, where the things that have moved began."""
+        self._shapes: dict[int, set[Cells]] = defaultdict(set)
+        self._looks: set[Layers] = set()
+        self._cleared: set[int] = set()
+        self._copies: list[Copy] = []
+
+    def notice(self, effect: Effect, vanished: list[Thing]) -> bool:
+        """Returns whether there is more to guess from now."""
+        news = [self._notice_move(was, now) for was, now in effect.moved]
+        news += [self._notice_loss(thing, effect.after) for thing in vanished]
+        if not effect.moved and effect.before != effect.after:
+            news.append(self._notice_repaint(difference(effect.before, effect.after)))
+        return any(news)
+
+    def goals(self, proven: Container[Name]) -> Iterator[Goal]:
+        homes = []
+        for mover in self._moved:
+            pulls = self._homes(mover)
+            for pull in pulls:
+                yield Goal(Relation.COLOUR, (mover,), (pull,), COLOUR_WEIGHT / len(pulls))
+            if pulls:
+                homes.append(max(pulls, key=lambda pull: pull.region.bit_count()))
+            if self._shapes[mover]:
+                yield from self._destinations(mover)
+        sizes = {pull: self._opening[pull.colour].bit_count() for pull in homes}
+        if like := [sizes[p] for p in homes if (Relation.COLOUR, (p.colour,)) in proven]:
+            homes = [pull for pull in homes if min(like) / 2 <= sizes[pull] <= 2 * max(like)]
+        if len(homes) > 1:
+            yield Goal(Relation.COLOUR, (), tuple(homes), COLOUR_WEIGHT * len(homes))
+        for colour in sorted(self._cleared):
+            clearing = Clearing(colour, self._opening[colour].bit_count())
+            yield Goal(Relation.CLEAR, (colour,), (clearing,), CLEAR_WEIGHT)
+        for copy in self._copies:
+            yield Goal(Relation.COPY, (), (copy,), COPY_WEIGHT / len(self._copies))
+
+    def _notice_move(self, was: Thing, now: Thing) -> bool:
+        plain = len(was.colours) == 1
+        if was.box[:2] == now.box[:2] or (plain and was.look != now.look and was.cells & now.cells):
+            return False  # It only turned.
+        self._looks.add(was.look.layers)
+        news = False
+        for colour, cells in was.layers:
+            start, known = self._opening[colour], self._moved.get(colour, 0)
+            if cells & start & ~known and start.bit_count() < COMMON:
+                self._moved[colour], news = known | cells, True
+                if colour == was.colour:
+                    self._shapes[colour].add(was.look.cells)
+        return news
+
+    def _notice_loss(self, thing: Thing, after: Scene) -> bool:
+        lost = self._opening[thing.colour].bit_count() - after[thing.colour].bit_count()
+        if thing.colour in self._cleared or not lost >= thing.size > SPECK:
+            return False
+        self._cleared.add(thing.colour)
+        return True
+
+    def _notice_repaint(self, cells: Cells) -> bool:
+        """A panel that the player can change may have to equal one that is nearly like it."""
+        known = len(self._copies)
+        for match in self._panels:
+            copy = Copy(match.first, match.second, match.mismatch.bit_count())
+            one = bool(cells & match.first.cells) != bool(cells & match.second.cells)
+            if one and copy not in self._copies and len(self._copies) < MAX_PANELS:
+                self._copies.append(copy)
+        return len(self._copies) > known
+
+    @cached_property
+    def _panels(self) -> list[NearMatch]:
+        return near_matches(self._percept)
+
+    def _homes(self, mover: int) -> list[Pull]:
+        """To the still things of the mover's own colour, one pull for each size of them."""
+        regions: dict[int, Cells] = defaultdict(int)
+        for cluster in self._still(mover) if self._opening[mover].bit_count() < RARE else ():
+            # One that looks just like a mover is another mover.
+            if cluster.bit_count() == 1 or ((mover, _cornered(cluster)),) not in self._looks:
+                regions[cluster.bit_count()] |= box_of(cluster).cells
+        return [pull for region in regions.values() if (pull := self._pull(mover, region))]
+
+    def _destinations(self, mover: int) -> Iterator[Goal]:
+        """To things of other colours: those with the mover's outline, or else rare ones."""
+        outlines = {_outline(shape) for shape in self._shapes[mover]}
+        for colour, cells in enumerate(self._opening):
+            clusters = self._still(colour) if colour != mover else ()
+            if alike := [cluster for cluster in clusters if _outline(cluster) in outlines]:
+                relation, region = Relation.SHAPE, union(alike)
+                weight = BLOCK_WEIGHT if alike[0] == box_of(alike[0]).cells else SHAPE_WEIGHT
+                if all(_cornered(cluster) not in self._shapes[mover] for cluster in alike):
+                    weight *= TURNED_SHARE
+                weight /= len(alike)
+            elif clusters and cells.bit_count() < RARE and colour not in self._moved:
+                relation, region = Relation.RARE, union(box_of(c).cells for c in clusters)
+                weight = RARE_WEIGHT / len(clusters) / len(self._moved)
+            else:
+                continue
+            if pull := self._pull(mover, region):
+                yield Goal(relation, (mover, colour), (pull,), weight)
+
+    def _still(self, colour: int) -> tuple[Cells, ...]:
+        cells = self._opening[colour]
+        return _clusters(cells & ~self._moved.get(colour, 0)) if cells.bit_count() < COMMON else ()
+
+    def _pull(self, colour: int, region: Cells) -> Pull | None:
+        """On what has moved, and on its twins that haven't yet."""
+        start = self._opening[colour]
+        movers = start & self._moved[colour] & ~region
+        if not movers:
+            return None
+        shapes = {_cornered(cluster) for cluster in _clusters(start) if cluster & movers}
+        movers |= union(c for c in _clusters(start) if _cornered(c) in shapes) & ~region
+        scenery, size = start & ~movers & ~region, movers.bit_count()
+        reach = distance(movers, region) / size
+        return Pull(colour, region, ~scenery, start & region, size, reach)
+
+
+@lru_cache(maxsize=256)
+def _clusters(cells: Cells) -> tuple[Cells, ...]:
+    """Groups of cells with at most one cell between them, such as a dotted ring."""
+    found = []
+    for island in islands(cells | (cells << 1 | cells << SIZE) & around(cells)):
+        box = box_of(island)
+        if max(box.width, box.height) <= MAX_SPAN:
+            found.append(island & cells)
+        if len(found) > MAX_CLUSTERS:
+            return ()
+    return tuple(found)
+
+
+def _outline(cells: Cells) -> tuple[int, ...]:
+    """Equal for a shape and its rotations and reflections."""
+    box = box_of(cells)
+    return (cells.bit_count(), *sorted((box.width, box.height)))
+
+
+def _cornered(cells: Cells) -> Cells:
+    box = box_of(cells)
+    return cells >> SIZE * box.y0 + box.x0

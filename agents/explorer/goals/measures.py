@@ -1,0 +1,81 @@
+"""How far a board is from a goal: 1 on the opening board, and 0 when the goal is reached."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from agents.explorer.scene import Scene
+from arena.types import SIZE
+from vision.cells import Box, Cells, cells_of, mask_of, shifted
+
+# One piece that strays far shouldn't drown out the progress of the others.
+MAX_GAP = 2.0
+# Distances are whole quarter cells, and the board's diagonal fits in this many binary digits.
+DIGITS = 9
+
+
+@dataclass(frozen=True, slots=True)
+class Pull:
+    """The moving cells of one colour belong in a region."""
+
+    colour: int
+    region: Cells
+    counted: Cells
+    """Everywhere but where scenery has that colour."""
+    marks: Cells
+    """The cells of the region that had that colour to begin with."""
+    size: int
+    reach: float
+    """The number of moving cells, and their mean distance from the region at the start."""
+
+    def gap(self, scene: Scene) -> float:
+        """Cells that have gone out of sight count as being as far off as at the start."""
+        cells = scene[self.colour] & self.counted
+        lost = max(0, self.size - (cells ^ self.marks).bit_count())
+        return min(MAX_GAP, (distance(cells, self.region) / self.reach + lost) / self.size)
+
+
+@dataclass(frozen=True, slots=True)
+class Clearing:
+    """No cell of one colour should be left."""
+
+    colour: int
+    size: int
+
+    def gap(self, scene: Scene) -> float:
+        return scene[self.colour].bit_count() / self.size
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """Two panels of one size should be equal. They began with `size` differences."""
+
+    first: Box
+    second: Box
+    size: int
+
+    def gap(self, scene: Scene) -> float:
+        dx, dy = self.second.x0 - self.first.x0, self.second.y0 - self.first.y0
+        panel = self.first.cells
+        equal = sum((shifted(cells & panel, dx, dy) & cells).bit_count() for cells in scene)
+        return (panel.bit_count() - equal) / self.size
+
+
+type Measure = Pull | Clearing | Copy
+
+
+def distance(cells: Cells, region: Cells) -> int:
+    """The sum of each cell's distance from the region."""
+    return sum([(cells & bits).bit_count() << n for n, bits in enumerate(_distances(region))])
+
+
+@lru_cache(maxsize=256)
+def _distances(region: Cells) -> tuple[Cells, ...]:
+    """Every cell's distance from the region, as one set of cells for each binary digit."""
+    steps = (np.arange(SIZE)[:, None] - np.arange(SIZE)).astype(np.int16) ** 2
+    squared = np.where(mask_of(region), 0, 2 * SIZE * SIZE).astype(np.int16)
+    for _ in "xy":
+        squared = (squared[:, None, :] + steps).min(axis=2).T
+    quarters = (4 * np.sqrt(squared)).astype(int)
+    return tuple(cells_of(quarters >> digit & 1 == 1) for digit in range(DIGITS))

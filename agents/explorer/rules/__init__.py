@@ -1,0 +1,1 @@
+"""Hypotheses about what actions do, each weighed by how often it held."""

@@ -1,0 +1,84 @@
+"""What the explorer says of each action: its purpose, and the claim that the gate grades."""
+
+from agents.explorer.atlas import Node
+from agents.explorer.goals.goal import Goal, Name, Relation
+from agents.explorer.rules.option import Option
+from agents.explorer.rules.terrain import EDGE
+from agents.explorer.scene import Scene
+from arena.types import SIZE, Action
+from tools.gate import Move
+from vision.palette import COLOUR_NAMES
+from vision.wording import colours, portrait
+
+AIMS = {
+    Relation.COLOUR: "bring the {0} that moves to the {0} that stays",
+    Relation.SHAPE: "bring the {0} thing onto the {1} one of the same shape",
+    Relation.RARE: "bring the {0} thing to the {1}",
+    Relation.CLEAR: "clear the {0} away",
+    Relation.COPY: "make two nearly equal panels equal",
+}
+
+
+def aim(name: Name) -> str:
+    relation, values = name
+    if relation is Relation.COLOUR and not values:
+        return "bring each thing that moves to the mark of its own colour"
+    return AIMS[relation].format(*(COLOUR_NAMES[value] for value in values))
+
+
+def ground(ahead: frozenset[int]) -> str:
+    return "the board's edge" if EDGE in ahead else colours(sorted(ahead)) or "its own place"
+
+
+def purpose(option: Option, goal: Goal | None) -> str:
+    """What a plan that ends with `option` is for."""
+    action = str(option.action)
+    if option.trusted:
+        test = f"reach the board forecast for {action}"
+    elif option.strides:
+        lead = option.strides[0]
+        test = f"test whether {action} takes the {portrait(lead.body)} into "
+        test += ground(lead.encounter.ahead)
+    elif option.thing:
+        test = (
+            f"test a click on the {portrait(option.thing)} at {option.action.x},{option.action.y}"
+        )
+    else:
+        test = f"test what {action} does on this board"
+    return f"{test}, to {aim(goal.name)}" if goal else test
+
+
+def on_the_way(purpose: str, steps: int) -> str:
+    if steps:
+        return f"Go {steps} more, then {purpose}."
+    return f"{purpose[0].upper()}{purpose[1:]}."
+
+
+def claim(option: Option, node: Node) -> str:
+    """What the hypotheses say will happen; empty where they don't say."""
+    lead = option.strides[0] if option.strides else None
+    if not option.trusted or option.after is None:
+        walled = lead is not None and lead.passes is False and option.after is None
+        return "noop" if walled else ""
+    if lead and lead.passes and lead.end.look == lead.body.look and lead.end != lead.body:
+        return "move {},{} {},{}".format(*lead.body.point, lead.shift.dx, lead.shift.dy)
+    return _cell_claim(node.scene, option.after.scene)
+
+
+def route_step(source: Node, action: Action, to: Node) -> Move:
+    """With a claim that stops a batch which has gone astray."""
+    return Move(action, _cell_claim(source.scene, to.scene), "Follow a known route.")
+
+
+def _cell_claim(before: Scene, after: Scene) -> str:
+    """About one cell that the scarcest of the changed colours gains."""
+    gains = [
+        (new.bit_count(), colour, gained)
+        for colour, (old, new) in enumerate(zip(before, after, strict=True))
+        if old != new and (gained := new & ~old)
+    ]
+    if not gains:
+        return ""
+    _, colour, gained = min(gains)
+    y, x = divmod(gained.bit_length() - 1, SIZE)
+    return f"cell {x},{y}={colour}"

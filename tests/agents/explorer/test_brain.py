@@ -1,0 +1,114 @@
+import pytest
+
+from agents.explorer.brain import Idea
+from agents.explorer.findings import findings, untried
+from arena.types import CLICK, RESET, Action
+from tests.agents.explorer.worlds import STEPS, Maze, Panels, Table
+
+ROOM = "@....... ........ ...#.... ...#.... ........ .......*"
+# The way to the goal is 22 steps long, and first leads away from it.
+DETOUR = "............ .#########.. ....@....#.. #########... ....*......."
+SHUT_IN = "@...#* ....## ...... ......"
+LAVA = "@.!..... ..!..!.. .....!.. ..!..!.* ..!....."
+
+
+def claims(table):
+    return [finding.claim for finding in findings(table.brain) if finding.sound]
+
+
+def test_it_learns_what_each_key_moves_and_what_stops_it():
+    table = Table(Maze(SHUT_IN)).play(80)
+    assert "ACTION4 moves the blue thing of about 16 cells by 4,0." in claims(table)
+    assert "The blue thing is stopped by black." in claims(table)
+
+
+def test_it_copes_with_keys_that_are_not_the_usual_arrows():
+    scrambled = dict(zip((3, 1, 4, 2), STEPS.values(), strict=True))
+    table = Table(Maze(ROOM, ROOM, steps=scrambled)).play(200)
+    assert table.won and table.level_actions[1] <= 14
+
+
+def test_a_later_level_is_planned_with_the_rules_and_goal_of_the_first():
+    remembering = Table(Maze(ROOM, DETOUR)).play(500)
+    forgetting = Table(Maze(ROOM, DETOUR), without=[Idea.RULES]).play(500)
+    assert remembering.won and remembering.level_actions[1] <= 32
+    assert forgetting.level_actions[1] > 2 * remembering.level_actions[1]
+    aim = "One way to win may be to bring the blue thing onto the green one of the same shape."
+    assert aim in claims(remembering)
+
+
+def test_what_killed_is_avoided_everywhere():
+    table = Table(Maze(LAVA, LAVA, LAVA)).play(300)
+    assert table.won and 1 <= table.deaths <= 2
+    assert "Moving the blue thing into red ends the game." in claims(table)
+
+
+def test_the_timer_is_blamed_for_its_deaths_and_then_forestalled():
+    table = Table(Maze(SHUT_IN, fuel=16)).play(60)
+    assert "An attempt ends when the status bar runs out." in claims(table)
+    assert all(edge.to for node in table.brain.atlas.seen for edge in node.edges.values())
+    assert table.deaths < [move.action for move in table.moves].count(RESET)
+
+
+def test_nearly_equal_panels_are_made_equal():
+    wanted = {(0, 0), (2, 1), (1, 3), (3, 3)}
+    assert Table(Panels(wanted)).play(120).won
+    assert not Table(Panels(wanted), without=[Idea.GOALS]).play(120).won
+
+
+def test_a_board_that_hides_state_is_told_apart_by_the_way_there():
+    class Slippery(Maze):
+        """After a step down, ACTION4 goes two tiles."""
+
+        previous = None
+
+        def act(self, action):
+            if (self.previous, action.id) == (2, 4):
+                super().act(action)
+            self.previous = action.id
+            return super().act(action)
+
+    table = Table(Slippery(SHUT_IN))
+    for id_ in (2, 4, 3, 3, 4):
+        table.send(Action(id_))
+    assert [node.twins is not None for node in table.brain.atlas.seen].count(True) == 1
+
+
+def test_a_seed_gives_one_run():
+    wanted = {(0, 0), (2, 1)}
+    first, again, other = (Table(Panels(wanted), seed).play(30).moves for seed in (1, 1, 2))
+    assert first == again != other
+
+
+def test_every_action_has_a_reason_and_forecasts_become_claims():
+    moves = Table(Maze(ROOM)).play(100).moves
+    assert all(move.why.endswith(".") for move in moves)
+    assert any(move.expect.startswith("move ") for move in moves)
+
+
+@pytest.mark.parametrize("barred", [{Action(4)}, {Action(1), Action(2)}])
+def test_barred_keys_are_never_pressed(barred):
+    table = Table(Maze(ROOM)).play(60, barred)
+    assert not barred & {move.action for move in table.moves}
+
+
+def test_a_barred_click_is_avoided_and_all_clicks_barred_leaves_no_move():
+    first = Table(Panels({(0, 0)})).play(1).moves[0].action
+    table = Table(Panels({(0, 0)})).play(20, {first})
+    assert first not in [move.action for move in table.moves]
+    assert Table(Panels({(0, 0)})).brain.choose({Action(CLICK)}) is None
+
+
+def test_it_learns_from_steps_that_others_chose():
+    table = Table(Maze(ROOM))
+    for id_ in (4, 4, 4):
+        table.send(Action(id_))
+    assert claims(table) == ["ACTION4 moves the blue thing of about 16 cells by 4,0."]
+    assert untried(table.brain) == ["Not tried: ACTION1, ACTION2, ACTION3."]
+
+
+def test_it_plays_on_when_its_atlas_is_full(monkeypatch):
+    monkeypatch.setattr("agents.explorer.brain.MAX_SEEN", 10)
+    monkeypatch.setattr("agents.explorer.atlas.MAX_IMAGINED", 10)
+    table = Table(Maze(SHUT_IN)).play(100)
+    assert len(table.moves) == 100 and len(table.brain.atlas.seen) <= 12

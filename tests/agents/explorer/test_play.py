@@ -1,0 +1,123 @@
+import pytest
+
+from agents.explorer import play, tools
+from arena.errors import OutcomeUnknown
+from arena.types import Action, GameState
+from memory.events import Hinted
+from tests.support.playing import game_context
+from tests.support.solutions import SOLUTIONS
+from tools.gate import Move
+from tools.signals import Halt, Refusal
+
+
+def explore_to_the_end(context):
+    with pytest.raises(Halt) as halt:
+        while True:
+            play.explore(context, 100)
+    return halt.value.status
+
+
+def actions_of(context):
+    return [record.action for record in context.log.records(1)]
+
+
+def walk(context, actions):
+    context.gate.play([Move(action) for action in actions], by="planner", allow_noops=True)
+
+
+@pytest.mark.parametrize("game", ["keys", "tile", "trek"])
+def test_it_wins_each_bundled_game(tmp_path, game):
+    with game_context(tmp_path, game) as context:
+        assert explore_to_the_end(context) == "won"
+        assert context.history.latest.step.observation.state is GameState.WIN
+
+
+def test_the_log_holds_reasons_and_graded_claims_and_the_journal_evidence(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        explore_to_the_end(context)
+        records = context.log.records(1)
+        claimed = [record for record in records if record.expect]
+        assert all(record.by == "explorer" and record.why for record in records)
+        assert len(claimed) > len(records) / 2
+        assert 0 < sum(bool(record.miss) for record in claimed) < len(claimed) / 4
+        entry = next(e for e in context.journal.entries() if e.text.startswith("ACTION4 moves"))
+        assert (entry.author, entry.status) == ("explorer", "verified")
+        assert records[entry.step - 1].action == Action(4)
+
+
+def test_a_brain_rebuilt_from_the_log_plays_on_as_the_first_would_have(tmp_path):
+    with game_context(tmp_path, "tile") as context:
+        while len(context.history) < 40:
+            play.explore(context, 7)
+        assert play.Player(context).brain.choose() == context.part(play.Player).brain.choose()
+
+
+def test_lost_replies_never_lead_to_a_refused_action(tmp_path):
+    with game_context(tmp_path, "trek", max_actions=150) as context:
+        session, sent = context.gate._session, []
+        send = session.send
+
+        def lossy(action, reasoning=""):
+            sent.append(action)
+            seen = send(action, reasoning)
+            if len(sent) % 7 == 0 and seen.state is GameState.NOT_FINISHED:
+                raise OutcomeUnknown("lost")
+            return seen
+
+        session.send = lossy
+        assert explore_to_the_end(context) in ("won", "out_of_actions")
+        assert any(not record.known for record in context.log.records())
+
+
+def test_bars_come_from_hints_and_barring_everything_stops_the_game(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        for name in ("ACTION1", "ACTION2", "ACTION3", "ACTION4"):
+            context.log.add(Hinted(bar=name))
+        with pytest.raises(Halt, match="Every action is barred"):
+            play.explore(context, 5)
+        context.log.add(Hinted(unbar="ACTION3"))
+        play.explore(context, 5)
+        assert {action.id for action in actions_of(context)} <= {0, 3}
+
+
+def test_the_explore_tool_is_bounded_and_reports_what_it_learnt(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        reply = tools.explore(context, 6)
+        assert len(actions_of(context)) == 6
+        assert reply.startswith("Played 6 of 6.") and " moves the " in reply
+
+
+def test_route_returns_to_an_earlier_board(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        walk(context, SOLUTIONS["keys"][0][:2])
+        wanted = context.history.percept(1).board[:56]
+        assert "Played 1 of 1" in tools.route(context, step=1)
+        assert (context.history.latest.board[:56] == wanted).all()
+        assert tools.route(context, step=1).startswith("Already at")
+
+
+def test_route_reaches_a_cell_through_steps_never_taken(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        walk(context, [Action(4)])
+        (mover,) = [move.thing for move in context.history.latest.moves]
+        x, y = mover.point[0], mover.point[1] - 16
+        assert "ACTION1 ×2" in tools.route(context, x=x, y=y, go=False)
+        assert len(actions_of(context)) == 1
+        tools.route(context, x=x, y=y)
+        assert context.history.latest.thing_at(x, y).id == mover.id
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "either x and y, or step"),
+        ({"x": 1, "step": 0}, "either x and y, or step"),
+        ({"step": 9}, "steps are 0 to 0"),
+        ({"x": 0, "y": 0}, "No way to 0,0 is known"),
+    ],
+)
+def test_route_refuses_at_no_cost(tmp_path, arguments, message):
+    with game_context(tmp_path, "keys") as context:
+        with pytest.raises(Refusal, match=message):
+            tools.route(context, **arguments)
+        assert not actions_of(context)
