@@ -1,0 +1,53 @@
+"""`--competition`, against the toolkit's server in that mode."""
+
+import shutil
+
+import pytest
+
+import arcloom
+from arcloom.games import FOLDER
+from tests.support.command import command
+from tests.support.model import Error, model_server
+from tests.support.proxy import fault_proxy
+from tests.support.servers import arc_server
+
+
+@pytest.fixture
+def gateway():
+    with arc_server(FOLDER, competition=True) as url, fault_proxy(url) as proxy:
+        yield proxy
+
+
+def test_a_swarm_obeys_the_rules_and_outlives_its_model(gateway):
+    with model_server(lambda request: Error(401, "No such key.")) as model:
+        result = arcloom.swarm(api=gateway.url, competition=True, max_actions=50, **model.settings)
+    assert model.requests and not result.failed
+    assert {game.status for game in result.games} <= {"won", "out_of_actions"}
+
+    cards = [sent for sent in gateway.requests if "scorecard" in sent.path]
+    assert [sent.path for sent in cards] == ["/api/scorecard/open", "/api/scorecard/close"]
+    assert cards[0].body["competition_mode"] is True
+    starts = [sent.body["game_id"] for sent in gateway.applied if "guid" not in sent.body]
+    assert sorted(starts) == ["keys-v1", "tile-v1", "trek-v1"]
+    assert {sent.status for sent in gateway.requests} == {200}
+
+    card = command("runs", "show", "--json").json["record"]["scorecard"]
+    assert card["score"] == pytest.approx(result.score) and result.score > 0
+    assert command("verify").code == 0
+
+    again = command("swarm", "--api", gateway.url, "--competition")
+    assert again.code == 2 and "multiple scorecards" in again.err
+
+
+def test_games_on_disk_are_played_over_the_api_all_the_same(gateway, monkeypatch):
+    """Played here, they would count as unplayed on the card."""
+    shutil.copytree(FOLDER / "tile", "environment_files/tile")
+    monkeypatch.setenv("ARC_BASE_URL", gateway.url)
+    monkeypatch.setenv("ARC_API_KEY", "any-key")
+    arcloom.swarm(competition=True, max_actions=2, workers=1)
+    assert {sent.body["game_id"] for sent in gateway.applied} == {"keys-v1", "tile-v1", "trek-v1"}
+
+
+def test_seeds_are_refused_before_a_run_is_made(home):
+    said = command("swarm", "--competition", "--seeds", 2)
+    assert said.code == 2 and "--seeds" in said.err and not (home / "runs").exists()
