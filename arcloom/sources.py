@@ -45,6 +45,8 @@ class Sources:
             return cls(settings, [], url)
         folder = settings.environments_dir.expanduser().resolve()
         uses_api = settings.arc_api_key and settings.operation_mode == "normal"
+        if uses_api and settings.competition:  # A game played here would score 0 on the card.
+            return cls(settings, [], url)
         return cls(settings, [folder] if folder.is_dir() else [], url if uses_api else None)
 
     @cached_property

@@ -32,8 +32,9 @@ _PASSING_STATUSES = (408, 409, 425, 429)
 def diagnose(error: Exception) -> Failure:
     if isinstance(error, ContextOverflowError):
         return Failure.OVERFLOW
+    said = f"{error} {getattr(error, 'body', '')}"
     for failure, sign in _SIGNS.items():
-        if re.search(sign, str(error), re.IGNORECASE):
+        if re.search(sign, said, re.IGNORECASE):
             return failure
     status = getattr(error, "status_code", None)
     if isinstance(status, int):

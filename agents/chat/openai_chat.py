@@ -14,6 +14,12 @@ class OpenAIChat(ChatOpenAI):
     def _create_chat_result(
         self, response: Any, generation_info: dict[str, Any] | None = None
     ) -> ChatResult:
+        for call in (
+            call for choice in response.choices for call in choice.message.tool_calls or ()
+        ):
+            # LangChain raises on JSON that isn't an object. Spoilt, it counts as an invalid call.
+            if not (call.function.arguments or "{").lstrip().startswith("{"):
+                call.function.arguments = f"not an object: {call.function.arguments}"
         result = super()._create_chat_result(response, generation_info)
         for generation, choice in zip(result.generations, response.choices, strict=True):
             generation.message.additional_kwargs |= _reasoning(choice.message.model_extra or {})

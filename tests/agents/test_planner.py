@@ -239,7 +239,7 @@ def test_an_overflow_compacts_and_goes_on(details):
         return Error(400, "Too much.", details) if len(messages(request)) > 30 else pacing(request)
 
     result, requests = played(small, max_actions=14, name="overflow")
-    assert (result.status, result.actions) == ("out_of_actions", 14)
+    assert (result.status, result.reason, result.actions) == ("out_of_actions", "", 14)
     assert "I was pacing." in texts(requests[-1])[1]
 
 
@@ -318,7 +318,7 @@ def test_in_classic_a_model_narrates_and_compares():
 
 
 def test_in_tiered_the_planner_gets_the_levels_that_resist():
-    result, requests = played(pacing, graph="tiered", explorer_actions=3, max_actions=5, name="two")
+    _, requests = played(pacing, graph="tiered", explorer_actions=3, max_actions=5, name="two")
     with log_of("two") as log:
         assert [record.by for record in log.records(1)] == ["explorer"] * 3 + ["planner"] * 2
         assert len(log.events(Restarted)) == 1

@@ -91,7 +91,7 @@ def texts(request):
         message.get("content") or message.get("output") or "" for message in messages(request)
     ]
     return [
-        content if isinstance(content, str) else "\n".join(p.get("text", "") for p in content)
+        content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
         for content in contents
     ]
 
@@ -139,7 +139,7 @@ def model_server(script, latency=0.0, keep=True):
                 status, sent = reply.status, {"error": {"message": reply.message, **reply.details}}
             else:
                 form = _response if self.path.endswith("responses") else _completion
-                status, sent = 200, form(reply, _tokens(request))
+                status, sent = 200, form(reply, count_tokens(request))
             payload = json.dumps(sent).encode()
             self.send_response(status)
             self.send_header("Content-Type", "application/json")
@@ -167,7 +167,7 @@ def model_server(script, latency=0.0, keep=True):
             server.shutdown()
 
 
-def _tokens(request):
+def count_tokens(request):
     """Three characters a token, and 400 tokens a picture."""
     written = sum(map(len, texts(request))) + len(json.dumps(request.get("tools", "")))
     calls = sum(len(json.dumps(message.get("tool_calls", ""))) for message in messages(request))
