@@ -24,6 +24,8 @@ from vision.describe import relations, scene
 STEPS_TOLD = 80
 MAX_JOURNAL_ENTRIES = 30
 MAX_REPORT = 3_000
+# A helper is never compacted. Past this share of the window, one more answer might not fit.
+FULL_SHARE = 0.6
 
 
 class Consultation(TypedDict):
@@ -93,14 +95,16 @@ class Helper:
 
     def ask(self, state: Consultation, runtime: Runtime[Context]) -> dict[str, object]:
         """The last reply that it is allowed must be its report."""
-        context, last = runtime.context, state["replies_left"] <= 1
+        context = runtime.context
         conversation = self.conversation(context)
+        full = conversation.tokens > FULL_SHARE * context.options.context_window
+        last = full or state["replies_left"] <= 1
         if last:
             conversation.tell(context.prompts.render("helpers/last_reply"))
         schemas = [tool.schema(context.prompts) for tool in self._offered(context).values()]
         reply = conversation.ask(schemas, "none" if last else None)
         return {
-            "replies_left": state["replies_left"] - 1,
+            "replies_left": 0 if last else state["replies_left"] - 1,
             "calling": bool(reply.tool_calls) and not last,
             "report": reply.text.strip()[:MAX_REPORT] or f"The {self._role} gave no report.",
         }

@@ -72,6 +72,18 @@ def test_the_reviewer_starts_afresh_each_time_and_must_come_to_an_end(tmp_path):
         assert "purple thing" not in str(texts(model.requests[MAX_REPLIES]))
 
 
+def test_a_helper_reports_before_it_fills_the_window(tmp_path):
+    def script(request):
+        return call("python", code="'x' * 9000") if offers(request, "python") else Answer("Full.")
+
+    with (
+        model_server(script) as model,
+        game_context(tmp_path, model_url=model.url, context_window=8_000) as context,
+    ):
+        assert reviewer(context, "Read on.") == "Full."
+        assert max(logged.event.input_tokens for logged in context.log.events(ModelCall)) < 8_000
+
+
 def test_a_helper_has_its_own_model_and_its_failure_is_not_the_games():
     planner = in_order(*[call("reviewer", request="Why?")] * 2, call("act", steps=["ACTION3"]))
     helper = in_order(Answer("Try left."), Error(404, "No such model."))

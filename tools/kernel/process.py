@@ -21,6 +21,8 @@ from tools.kernel.messages import Act, Done, read_message
 from tools.kernel.output import Output
 
 BOOT = Path(__file__).parent / "inside" / "boot.py"
+# Some interpreters can't start without these. They are gone before any model's code runs.
+LOADER_VARIABLES = ("LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH")
 POLL_SECONDS = 0.1
 # Four pictures of the largest size fit.
 MAX_MESSAGE_BYTES = 4 * 2**20
@@ -68,7 +70,7 @@ class Process:
                 stderr=printing,
                 pass_fds=(incoming, outgoing, lifeline),
                 cwd=folder,
-                env={},
+                env={name: os.environ[name] for name in LOADER_VARIABLES if name in os.environ},
                 start_new_session=True,
             )
             self._pipes = ours.pop_all()

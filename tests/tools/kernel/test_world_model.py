@@ -78,6 +78,14 @@ def test_a_wrong_idea_of_the_goal_fails_once_it_is_tried(context):
     assert "expected the level won, saw the level go on" in world_model(context).text
 
 
+def test_a_model_that_wins_is_kept_even_if_the_next_level_is_beyond_it(context):
+    code = KEYS.replace("scenery = board", "scenery = {1: board}[level]")
+    assert "The level is won" in world_model(context, code, go=True).text
+    assert "and is off: KeyError: 2" in context.log.records()[-1].remark
+    (entry,) = context.journal.entries("world_model")
+    assert entry.data == {"version": 1, "level": 1, "source": code}
+
+
 def test_the_route_carries_predictions(tmp_path):
     with game_context(tmp_path, require_predictions=True) as context:
         assert "The level is won" in world_model(context, KEYS, go=True).text

@@ -49,7 +49,7 @@ class Modelling:
 
     def watch(self, seconds: float) -> str:
         """How the newest steps differed from the model in force, which is then set aside."""
-        replay = self.replay
+        replay, now, failure = self.replay, self._moments[-1], ""
         if replay is None:
             return ""
         try:
@@ -58,10 +58,11 @@ class Modelling:
         except (Exception, OutOfTime) as error:
             self.replay = None
             what = str(error) if isinstance(error, Mismatch) else explain(error).splitlines()[-1]
-            return f"the world model failed at step {replay.followed}, and is off: {what}"
-        if self._moments[-1].won:
+            failure = f"the world model failed at step {replay.followed}, and is off: {what}"
+        # One that foresaw the win is worth keeping, even if the next level is beyond it.
+        if now.won and replay.last_predicted == now.index:
             self._prove(replay)
-        return ""
+        return failure
 
     def _check(self, replay: Replay) -> Replay | None:
         try:
@@ -89,7 +90,7 @@ class Modelling:
     def _prove(self, replay: Replay) -> None:
         """Only a model that has predicted something is worth keeping."""
         if replay.predicted:
-            source, level = replay.rules.source, replay.last_level
+            source, level = replay.rules.source, self._moments[replay.last_predicted - 1].level
             self.proven = {"source": source, "level": level, "steps": replay.predicted}
 
     def _solve(self, replay: Replay, goal: Ending, go: bool) -> list[Key] | None:

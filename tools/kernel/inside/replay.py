@@ -32,8 +32,7 @@ class Replay:
         """After the steps followed so far. An Ending where the model has none."""
         self.followed = 0
         self.predicted = 0
-        self.last_level = 0
-        """The last on which it predicted a step."""
+        self.last_predicted = 0
         self.changed_cells = 0
         self.predicted_cells = 0
         """Of the cells that changed, those that were drawn and not left as wildcards."""
@@ -90,7 +89,7 @@ class Replay:
             self.changed_cells += int(changed.sum())
             self.predicted_cells += int((changed & (drawn != ANY)).sum())
         self.predicted += 1
-        self.last_level = self._moments[moment.index - 1].level
+        self.last_predicted = moment.index
         return after
 
     def _compare(self, state: Any, moment: Moment, source: str) -> Grid:

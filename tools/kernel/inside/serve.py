@@ -133,8 +133,12 @@ class Server:
         """Half of the time is the world model's, and half the readouts'."""
         with redirect_stdout(io.StringIO()):
             miss = self._modelling.watch(seconds / 2)
-        told = self._readouts.read(self._chronicle.moments[-1], seconds / 2)
-        return {"miss": miss[:MAX_TEXT], "text": told}
+        now = self._chronicle.moments[-1]
+        told = self._readouts.read(now, seconds / 2)
+        # The batch stops here in any case, and the player would hear of no other reason.
+        if now.won or now.died:
+            miss, told = "", f"{told}\n{miss}".strip()
+        return {"miss": miss[:MAX_TEXT], "text": told[:MAX_TEXT]}
 
     def _refresh(self) -> None:
         now = self._chronicle.moments[-1]
