@@ -11,6 +11,9 @@ from tools.signals import Halt
 TABLE_LINES = 12
 # More entries than this from one play would crowd the planner's own out of its messages.
 JOURNAL_ENTRIES = 40
+# Choosing costs about as much as the engine does. So a longer run is resumed by learning from its
+# steps alone, and may then play on differently from one that was never interrupted.
+CHOICES_REMADE = 500
 
 
 class Player:
@@ -22,10 +25,10 @@ class Player:
         self._learnt = 0
         self._written: set[str] = set()
         # Choices draw on the seed, so a resumed run makes the logged ones again to stay in step.
-        for record in context.log.records():
-            if record.by == "explorer":
-                self._learn_up_to(record.index)
-                self._brain.choose()
+        chosen = [record.index for record in context.log.records() if record.by == "explorer"]
+        for index in chosen if len(chosen) <= CHOICES_REMADE else ():
+            self._learn_up_to(index)
+            self._brain.choose()
 
     @property
     def brain(self) -> Explorer:
