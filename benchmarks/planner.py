@@ -42,7 +42,7 @@ class Probe:
     def __call__(self, request):
         # As a provider's cache sees it: the tools, and then the messages.
         body = json.dumps([request.get("tools"), request["messages"]])
-        repeated = len(os.path.commonprefix([self._last, body]))
+        repeated = len(os.path.commonprefix([self._last, body]))  # noqa: RUF071
         self._last = body
         compacts = not offers(request, "act")
         sample = Sample(*self._usage(), len(body), repeated, count_tokens(request), compacts)

@@ -1,5 +1,7 @@
 """The command line. Commands import their work lazily, so that `--help` answers at once."""
 
+import io
+import sqlite3
 import sys
 
 import typer
@@ -46,8 +48,10 @@ app.command()(bundle.bundle)
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # For terminals that have no arrows or accents.
     try:
         app()
-    except (UserError, ArenaError) as error:
+    except (UserError, ArenaError, OSError, sqlite3.Error) as error:
         note(f"arcloom: {error}")
         sys.exit(2 if isinstance(error, UserError) else 1)
