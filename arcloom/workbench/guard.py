@@ -52,6 +52,8 @@ class Guard:
         if headers.get("origin") not in (None, f"http://{host}"):
             return refusal(403, "The workbench answers only its own page.")
         given = headers.get("authorization", "").encode()
-        if scope["path"].startswith("/api") and not secrets.compare_digest(given, self._credential):
+        if scope["path"].startswith("/api/") and not secrets.compare_digest(
+            given, self._credential
+        ):
             return refusal(401, "Open the address that `arcloom ui` printed: it holds the token.")
         return None

@@ -1,11 +1,15 @@
 """Routes for one game's steps. None of them waits for perception."""
 
+import threading
+from collections.abc import Hashable
+from functools import lru_cache
 from itertools import groupby
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Response
 
 from arcloom.results import Tally
+from arcloom.runs import Play
 from arcloom.workbench.library import Opened, TheGame
 from arcloom.workbench.recordings import UNKNOWN
 from arcloom.workbench.replies import Json, digits
@@ -22,6 +26,7 @@ MAX_STEP = 10**9
 Index = Annotated[int, Path(ge=0, le=MAX_STEP)]
 
 router = APIRouter(prefix="/runs/{run}/{play}")
+_counting = threading.Lock()
 
 
 @router.get("/timeline")
@@ -83,13 +88,21 @@ def standing_of(game: Opened) -> dict[str, Any]:
     """Read before the steps are, so that a game said to be over has no more to come."""
     if not (game.run and game.play):
         return {"game_id": game.log.fact("game"), "status": "recording", "plays": []}
-    result = Tally(game.play).result(game.log, live=game.run.is_live())
+    live = game.run.is_live()
+    with _counting:
+        result = _tally(game.key, game.play).result(game.log, live=live)
     version = game.log.latest(GraphVersion)
     return result.model_dump() | {
         "plays": [play.name for play in game.run.record.plays],
         "paused": bool(game.log.fact("paused")),
         "models": version.event.spec.get("models", {}) if version else {},
     }
+
+
+@lru_cache(maxsize=16)
+def _tally(log: Hashable, play: Play) -> Tally:
+    """Kept, so that each poll counts only the model calls made since the last."""
+    return Tally(play)
 
 
 def _described(record: Record, step: Step) -> dict[str, Any]:

@@ -8,21 +8,11 @@ from functools import lru_cache
 from typing import Any
 
 from arcloom.workbench.library import Opened
-from memory.events import (
-    Ended,
-    Event,
-    GraphVersion,
-    Hinted,
-    ModelCall,
-    Notice,
-    Restarted,
-    Said,
-    Turn,
-)
+from memory.events import Ended, Event, Hinted, ModelCall, Notice, Restarted, Said, Turn
 from memory.log import END, Logged
 from memory.transcript import read_message
 
-SHOWN: tuple[type[Event], ...] = (Said, ModelCall, Restarted, Notice, Hinted, GraphVersion, Ended)
+SHOWN: tuple[type[Event], ...] = (Said, ModelCall, Restarted, Notice, Hinted, Ended)
 _reading = threading.Lock()
 
 
@@ -75,7 +65,7 @@ def _shown(logged: Logged[Event]) -> dict[str, Any]:
     event = logged.event
     place = {"kind": type(event).__name__, "number": logged.number, "step": logged.step}
     if not isinstance(event, Said):
-        return event.model_dump(exclude={"spec", "sources"}) | place
+        return event.model_dump() | place
     message = read_message(event.message)
     calls = [
         {"tool": call.tool, "arguments": {k: _as_text(v) for k, v in call.arguments.items()}}

@@ -32,7 +32,7 @@ async function show() {
   const [route, query] = location.hash.slice(1).split("?");
   const [pattern, view] = ROUTES.find(([pattern]) => pattern.test(route)) ?? [];
   document.querySelector("dialog")?.close();
-  document.getElementById("to-runs").ariaCurrent = view === journalView ? null : "page";
+  document.getElementById("to-runs").ariaCurrent = view === runsView ? "page" : null;
   document.getElementById("to-journal").ariaCurrent = view === journalView ? "page" : null;
   setPlace("");
   fill(main, h("div.empty.loading", "Opening…"));

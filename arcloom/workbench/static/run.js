@@ -22,9 +22,10 @@ export async function runView({ signal }, name) {
     run = await get(path("runs", name));
     const playing = run.games.filter((game) => ["playing", "waiting"].includes(game.status));
     games.update(run.games);
+    games.element.classList.toggle("no-model", !run.model_calls);
     controls.update(playing.length > 0, playing.some((game) => game.paused));
     refill(about, run.time, () => [`${run.graph} · ${run.model ?? "no model"} · `, when(run.time)]);
-    refill(totals, figures(run), (pairs) =>
+    refill(totals, [...progress(run), ...usage(run)], (pairs) =>
       pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
     );
     refill(roles, byRole(run.games), roleTable);
@@ -44,9 +45,9 @@ function columns(link) {
     ["Actions on each level, against the baseline", levels],
     ["Actions", (game) => count(game.actions), "number"],
     ["Score", (game) => h("b", score(game.score)), "number"],
-    ["Calls", (game) => (game.model_calls ? count(game.model_calls) : NONE), "number"],
-    ["Tokens", tokens, "number"],
-    ["Cost", (game) => dollars(game.cost), "number"],
+    ["Calls", (game) => (game.model_calls ? count(game.model_calls) : NONE), "number usage"],
+    ["Tokens", tokens, "number usage"],
+    ["Cost", (game) => dollars(game.cost), "number usage"],
   ];
 }
 
@@ -73,14 +74,20 @@ function level(game, index) {
   );
 }
 
-function figures(run) {
-  const cached = run.input_tokens && Math.round((100 * run.cached_tokens) / run.input_tokens);
+function progress(run) {
   const won = run.statuses.filter((status) => status === "won").length;
   return [
     ["Score", score(run.score)],
     ["Games won", `${won} / ${run.plays.length}`],
     ["Levels won", `${run.levels_completed} / ${run.win_levels}`],
     ["Actions", count(run.actions)],
+  ];
+}
+
+function usage(run) {
+  if (!run.model_calls) return [];
+  const cached = run.input_tokens && Math.round((100 * run.cached_tokens) / run.input_tokens);
+  return [
     ["Model calls", count(run.model_calls)],
     [cached ? `Tokens in, ${cached}% cached` : "Tokens in", compact(run.input_tokens)],
     ["Tokens out", compact(run.output_tokens)],

@@ -2,7 +2,7 @@
 
 import { get, path, poll, send } from "./api.js";
 import { empty, h, refill } from "./dom.js";
-import { NONE, ago, compact, count, dollars, score, statusTag, tokens, when } from "./format.js";
+import { NONE, ago, count, dollars, score, statusTag, tokens, when } from "./format.js";
 import { bindKeys, rowKeys } from "./keys.js";
 import { setPlace, toast } from "./shell.js";
 import { linkedTable } from "./table.js";
@@ -23,13 +23,13 @@ const RUN_COLUMNS = [
   ["Calls", (run) => (run.model_calls ? count(run.model_calls) : NONE), "number"],
   ["Tokens", tokens, "number"],
   ["Cost", (run) => dollars(run.cost), "number"],
-  ["Started", (run) => when(run.time), "number dim"],
+  ["Started", (run) => h("span.dim", when(run.time)), "number"],
 ];
 
 const RECORDING_COLUMNS = [
   ["File", (file) => h("a.name", { href: recordingLink(file) }, file.name)],
-  ["Size", (file) => `${compact(file.bytes)}B`, "number"],
-  ["Changed", (file) => when(file.time), "number dim"],
+  ["Size", (file) => `${count(Math.ceil(file.bytes / 1000))} kB`, "number"],
+  ["Changed", (file) => h("span.dim", when(file.time)), "number"],
 ];
 
 export async function runsView({ signal }) {

@@ -1,6 +1,6 @@
 // Pause, step, stop and hint: for one live game, or for a whole run when `play` is left out.
 
-import { path, send } from "./api.js";
+import { Refused, path, send } from "./api.js";
 import { field, h, refill, select } from "./dom.js";
 import { bindKeys } from "./keys.js";
 import { ask, toast } from "./shell.js";
@@ -20,7 +20,7 @@ export function steering(signal, run, play) {
   const hint = () =>
     ask(`A hint for ${whom}`, "Send", hintFields(), async ({ text, rule, action }) => {
       const answers = await post("hint", { text, [rule]: action });
-      if (answers.every(({ outcome }) => outcome === "refused")) throw new Error(answers[0].reason);
+      if (answers.every(({ outcome }) => outcome === "refused")) throw new Refused(answers[0].reason);
       toast("Sent. It is read at the next turn.");
     });
 

@@ -1,6 +1,6 @@
 // The forms for each kind of edit. What may be named in them comes from the server.
 
-import { get, path, send } from "../api.js";
+import { Refused, get, path, send } from "../api.js";
 import { field, h, select } from "../dom.js";
 import { plural } from "../format.js";
 import { ask, toast } from "../shell.js";
@@ -15,7 +15,7 @@ export function editor(run, play, target, onchange) {
   async function apply(edit) {
     const letter = { edit, play: target().everywhere ? null : play };
     const answers = await send("POST", path("runs", run, "edit"), letter);
-    if (answers.every(({ outcome }) => outcome === "refused")) throw new Error(answers[0].reason);
+    if (answers.every(({ outcome }) => outcome === "refused")) throw new Refused(answers[0].reason);
     toast(verdict(answers), { bad: answers.some(({ outcome }) => outcome === "refused") });
     await onchange();
   }

@@ -1,7 +1,7 @@
 // Beside the board: the step, its prediction, and the turn that played it.
 
 import { h, refill } from "../dom.js";
-import { actionName, count, dollars, duration, plural, tokens } from "../format.js";
+import { actionName, count, dollars, duration, plural, tokens, withCode } from "../format.js";
 import { transcript } from "./transcript.js";
 
 export function inspectorPane(reel, cursor) {
@@ -35,7 +35,7 @@ function describe(step, line) {
       "dl",
       step.why && [h("dt", "Why"), h("dd", step.why)],
       step.expect && [h("dt", "Predicted"), h("dd", h("code", step.expect), " ", verdict(step))],
-      step.miss && [h("dt", "Missed"), h("dd.missed", step.miss)],
+      step.miss && [h("dt", "Missed"), h("dd.missed", withCode(step.miss))],
       [h("dt", "Seen"), h("dd.mono", line ?? h("span.dim", "…"))],
       step.remark && [h("dt", "Noted"), h("dd.mono", step.remark)],
     ),

@@ -14,11 +14,13 @@ export function objects(sight) {
     (id in sight.names) * 3e4 + touched.has(id) * 2e4 + sight.movers.includes(id) * 1e4 + look.size;
   const ranked = things.filter((thing) => rank(thing) > 3).sort((a, b) => rank(b) - rank(a));
   const taken = [];
-  const labels = ranked.slice(0, MAX_LABELS).map(({ id, x, y }) => {
+  const labels = ranked.slice(0, MAX_LABELS).map(({ id, x: left, y, look }) => {
     const text = `${sight.names[id] ?? ""}#${id}`;
-    const clashes = ([x0, y0, length]) => Math.abs(y - y0) < 2 && x < x0 + length && x0 < x + text.length;
+    // Above its first cell, for the corner of its box may be empty. A letter is about a cell wide.
+    const x = Math.min(left + look.cells.search(/[^.]/), SIZE - text.length);
+    const clashes = ([x0, y0, x1]) => Math.abs(y - y0) < 2 && x < x1 && x0 < x + text.length;
     if (taken.some(clashes)) return null;
-    taken.push([x, y, text.length]);
+    taken.push([x, y, x + text.length]);
     return label(text, x, y);
   });
   return [stroke("object", things.map(outlineOf).join("")), labels];
@@ -32,10 +34,11 @@ export function changes(board, before, sight) {
 }
 
 export function bars(sight) {
-  return sight.bars.map(({ box, value }) => [
-    stroke("bar", rectangle(box)),
-    label(`bar ${value}`, box[2] > SIZE - 6 && box[0] > SIZE / 2 ? box[0] - 7 : box[0], box[1], "bar"),
-  ]);
+  return sight.bars.map(({ box: [x0, y0, x1, y1], value }) => {
+    const text = `bar ${value}`;
+    const x = Math.max(0, Math.min((x0 + x1 - text.length) / 2, SIZE - text.length));
+    return [stroke("bar", rectangle([x0, y0, x1, y1])), label(text, x, y0, "bar")];
+  });
 }
 
 export function click(x, y) {
@@ -79,12 +82,21 @@ function edges(width, height, holds) {
     pen = [x + across, y + down];
   };
   for (let y = 0; y <= height; y++) {
-    for (let x = 0; x <= width; x++) {
-      if (inside(x, y) !== inside(x, y - 1)) draw(x, y, 1, 0);
-      if (inside(x, y) !== inside(x - 1, y)) draw(x, y, 0, 1);
-    }
+    eachRun(width, (x) => inside(x, y) !== inside(x, y - 1), (x, length) => draw(x, y, length, 0));
+  }
+  for (let x = 0; x <= width; x++) {
+    eachRun(height, (y) => inside(x, y) !== inside(x - 1, y), (y, length) => draw(x, y, 0, length));
   }
   return path;
+}
+
+/** Calls `found(start, length)` for each unbroken stretch of places where `holds` does. */
+function eachRun(places, holds, found) {
+  for (let start = 0, place = 0; place <= places; place++) {
+    if (holds(place)) continue;
+    if (place > start) found(start, place - start);
+    start = place + 1;
+  }
 }
 
 function rectangle([x0, y0, x1, y1]) {
@@ -105,6 +117,6 @@ function stroke(kind, d) {
 }
 
 function label(text, x, y, kind) {
-  const place = { x: Math.min(x, SIZE - text.length) + 0.1, y: y < 2 ? y + 2.6 : y - 0.4 };
+  const place = { x: x + 0.1, y: y < 2 ? y + 2.6 : y - 0.4 };
   return svg("text", { ...place, class: kind }, text);
 }

@@ -1,7 +1,7 @@
 // The scrubber, with a band for each level and a mark for each thing worth a jump.
 
 import { h, refill, select, svg } from "../dom.js";
-import { count } from "../format.js";
+import { count, plural } from "../format.js";
 import { toast } from "../shell.js";
 import { SPEEDS } from "./cursor.js";
 
@@ -94,10 +94,9 @@ function bands(game) {
   return ends.map((end, level) => {
     const start = ends[level - 1] ?? 0;
     const baseline = game.baselines?.[level];
-    const text = `Level ${level + 1} · ${count(end - start)}${baseline ? ` / ${baseline}` : ""}`;
-    const title = `${text} actions${baseline ? ", against the baseline" : ""}`;
+    const title = `Level ${level + 1} · ${plural(end - start, "action")}${baseline ? `, baseline ${baseline}` : ""}`;
     const style = { left: percent(start, game), width: percent(end - start, game) };
-    return end > start && h("div.band", { style, title, class: level < ends.length - 1 && "won" }, text);
+    return end > start && h("div.band", { style, title, class: level < ends.length - 1 && "won" }, title);
   });
 }
 

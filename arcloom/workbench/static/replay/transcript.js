@@ -5,9 +5,11 @@ import { fill, h } from "../dom.js";
 import { count, plural, statusTag } from "../format.js";
 import { showDialog } from "../shell.js";
 
-// Longer texts are folded, so that a whole turn can be taken in at once.
-const FOLD_LINES = 9;
-const FOLD_CHARACTERS = 800;
+// Longer texts are folded, so that a whole turn can be taken in at once. The harness's own words
+// are folded sooner than the model's.
+const OUR_LINES = 3;
+const MODEL_LINES = 9;
+const LINE_LENGTH = 80;
 
 export function transcript(address) {
   const element = h("div.transcript", { tabindex: -1 });
@@ -59,8 +61,6 @@ function blocks(event, picture) {
       return note("Notice", event.text);
     case "Hinted":
       return note("Hint", [event.text, event.bar && `Barred: ${event.bar}`, event.unbar && `Freed: ${event.unbar}`].filter(Boolean).join("\n"));
-    case "GraphVersion":
-      return event.version > 1 && note(`Graph version ${event.version}, by ${event.by}`, event.reason);
     case "Ended":
       return block("ended", ["The game ended ", statusTag(event.status)], event.reason && h("p", event.reason));
     default:
@@ -76,11 +76,11 @@ function said(message, picture) {
     return h("details.block", summary, h("pre", text));
   }
   if (speaker === "tool") {
-    return block(message.refused ? "refused" : "result", message.refused ? "Refused" : "Result", folded("pre", text));
+    return block(message.refused ? "refused" : "result", message.refused ? "Refused" : "Result", folded("pre", text, 2 * OUR_LINES));
   }
   if (speaker === "human") {
     const pictures = message.pictures.length > 0 && h("div.pictures", message.pictures.map(picture));
-    return block("shown", ["Shown", role], h("div.beside", folded("pre", text), pictures));
+    return block("shown", ["Shown", role], pictures, folded("pre", text, OUR_LINES));
   }
   return [
     message.reasoning && block("thought", ["Thought", role], folded("p", message.reasoning)),
@@ -119,13 +119,13 @@ function block(kind, title, ...content) {
   return h("div.block", { class: kind }, h("h4", title), content);
 }
 
-function folded(tag, text) {
+function folded(tag, text, room = MODEL_LINES) {
   const lines = text.split("\n");
-  const start = lines.slice(0, FOLD_LINES).join("\n").slice(0, FOLD_CHARACTERS);
+  const start = lines.slice(0, room).join("\n").slice(0, room * LINE_LENGTH);
   // Folding away a line or two would save no room.
-  if (text.length - start.length < 100 && lines.length <= FOLD_LINES + 2) return h(tag, text);
+  if (text.length - start.length < LINE_LENGTH && lines.length <= room + 2) return h(tag, text);
   const unfold = () => fill(element, text);
-  const rest = lines.length > FOLD_LINES ? plural(lines.length, "line") : plural(text.length, "character");
+  const rest = lines.length > room ? plural(lines.length, "line") : plural(text.length, "character");
   const element = h(tag, start, "… ", h("button.link", { onclick: unfold }, `all ${rest}`));
   return element;
 }

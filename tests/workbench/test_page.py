@@ -1,0 +1,264 @@
+"""The page itself, in Chromium. Any error in its console fails the test."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+import arcloom
+from arena.recordings import write_recording
+from graph.files import read_spec
+from tests.support.playing import log_of, wait_until
+from tests.support.workbench import CHROMIUM, LAPTOP, chromium
+from tests.workbench.plays import EXPLORER, KEYS, LEVEL, MARKUP, MISS, live
+from vision.palette import PALETTE
+
+# Only so that a broken test doesn't hang.
+PATIENCE = 60_000
+PIXELS = "canvas => [...canvas.getContext('2d').getImageData(0, 0, 64, 64).data]"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("There is no chromium on PATH.")
+    expect.set_options(timeout=PATIENCE)
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser, workbench):
+    page = browser.new_page(viewport=LAPTOP)
+    page.set_default_timeout(PATIENCE)
+    errors, addresses = [], []
+    page.on("pageerror", lambda error: errors.append(error.stack))
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("request", lambda request: addresses.append(request.url.removeprefix("blob:")))
+
+    def go(route="/", token=workbench.token):
+        page.goto(f"{workbench.origin}/?token={token}#{route}")
+        expect(page.locator("main > :not(.loading, noscript)")).to_be_visible()
+        return page
+
+    yield go
+    page.close()
+    assert [error for error in errors if not re.search("status of 40[01]", error)] == []
+    assert all(address.startswith(workbench.origin) for address in addresses)
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def press_to_reach(page, key, step):
+    page.keyboard.press(key)
+    expect(page.locator(".grid")).to_have_attribute("data-step", str(step))
+
+
+def point_at(page, x, y):
+    box = page.locator(".grid").bounding_box()
+    return box["x"] + (x + 0.5) * box["width"] / 64, box["y"] + (y + 0.5) * box["height"] / 64
+
+
+def shows(page, board):
+    colours = [channel for cell in board.flat for channel in (*PALETTE[cell], 255)]
+    return page.locator(".grid canvas").evaluate(PIXELS) == colours
+
+
+def test_an_empty_home_fills_as_a_swarm_is_played(visit):
+    page = visit(token="wrong")
+    expect(page.locator("main")).to_contain_text("holds the token")
+    visit()
+    expect(page.locator("main")).to_contain_text("No runs yet")
+    assert "token" not in page.url
+
+    result = arcloom.swarm(["keys", "tile"], name="pair", max_actions=12, workers=1)
+    page.get_by_role("link", name="pair").click()
+    game = result.games[1]
+    expect(page.locator("tbody tr", has_text="tile-0").locator(".level").first).to_have_text(
+        f"{game.level_actions[0]}/{game.baselines[0]}"
+    )
+    for key in ("j", "j", "Enter"):
+        page.keyboard.press(key)
+    expect(page).to_have_title("tile-0 · pair · arcloom")
+    page.keyboard.press("[")
+    expect(page).to_have_title("keys-0 · pair · arcloom")
+
+
+def test_a_replay_is_walked_by_keys_and_scrubber(demo, visit):
+    with log_of("demo") as log:
+        frames = [step.observation.frames for step in log.steps()]
+    page = visit(KEYS)
+
+    press_to_reach(page, "ArrowRight", 1)
+    expect(page.locator(".summary .tag")).to_have_text("held")
+    press_to_reach(page, "m", MISS)
+    expect(page.locator(".summary")).to_contain_text("expected noop")
+    expect(page.locator(".block.ran").last).to_contain_text("ACTION1  ⇒ noop")
+    expect(page.locator(".picture img")).not_to_have_js_property("naturalWidth", 0)
+    assert shows(page, frames[MISS][-1])
+
+    press_to_reach(page, "l", LEVEL)
+    page.keyboard.press(",")
+    wait_until(lambda: shows(page, frames[LEVEL][-2]))
+    expect(page).to_have_url(re.compile(rf"step={LEVEL}&frame={len(frames[LEVEL]) - 2}$"))
+    page.reload()
+    wait_until(lambda: shows(page, frames[LEVEL][-2]))
+
+    track = page.get_by_role("slider", name="Step")
+    track.click(position={"x": track.bounding_box()["width"] * 0.96, "y": 10})
+    expect(page.locator(".step.current .index")).to_have_text("48")
+    press_to_reach(page, "Space", 50)
+    expect(page.locator(".transcript")).to_contain_text("The game ended won")
+
+
+def test_overlays_and_the_pointer_describe_the_board(demo, visit):
+    page = visit(f"{KEYS}?step=2")
+    expect(page.locator(".grid .move path").last).to_have_attribute("d", re.compile("^M"))
+    for key, marks in (("o", ".object"), ("b", "text.bar")):
+        expect(page.locator(f".grid {marks}")).to_have_count(0)
+        page.keyboard.press(key)
+        expect(page.locator(f".grid {marks}")).to_have_count(1)
+
+    with log_of("demo") as log:
+        board = next(log.steps(2)).observation.board
+    page.mouse.move(*point_at(page, 12, 40))
+    expect(page.locator(".readout")).to_contain_text(f"12,40c{board[40, 12]}#")
+    page.keyboard.press("v")
+    expect(page.locator(".grid .object")).to_have_count(0)
+
+    page.keyboard.press("\\")
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("Next, previous death")
+
+
+def test_markup_in_an_observation_or_a_thought_stays_text(demo, visit):
+    page = visit("/journal?q=walls")
+    expect(page.locator(".entry .text")).to_have_text(f"Walls stop me. {MARKUP}")
+    assert page.locator("main :is(img, script), .text b").count() == 0
+
+    page.get_by_role("link", name="step 2 of demo").click()
+    expect(page.locator(".grid")).to_have_attribute("data-step", "2")
+    expect(page.locator(".block.thought p")).to_have_text(MARKUP)
+    expect(page.locator(".summary dd").first).to_have_text(MARKUP)
+    press_to_reach(page, "t", MISS + 1)
+    expect(page.locator(".block.ran").first).to_contain_text(MARKUP)
+    assert page.locator("main script, main img[src=x], .inspector b").count() == 0
+
+
+def test_the_journal_is_searched_edited_and_pruned(demo, visit, api):
+    def texts():
+        return [entry["text"] for entry in api.get("/journal").json()["entries"]]
+
+    page = visit("/journal")
+    page.keyboard.press("n")
+    page.get_by_label("Text").fill("x" * 5_000)
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("at most 4000")
+    page.get_by_label("Text").fill("Bars count actions.")
+    page.keyboard.press("Control+Enter")
+    expect(page.locator(".entry")).to_have_count(2)
+
+    page.get_by_role("button", name="verified").click()
+    expect(page.locator(".entry")).to_contain_text(["Walls"])
+    page.keyboard.press("j")
+    page.keyboard.press("e")
+    page.get_by_label("Text").fill("Walls stop everything.")
+    button(page, "Save").click()
+    expect(page.locator(".entry .text")).to_have_text("Walls stop everything.")
+    assert texts() == ["Bars count actions.", "Walls stop everything."]
+
+    button(page, "Delete").click()
+    expect(page.locator("main")).to_contain_text("No entry matches")
+    assert texts() == ["Bars count actions."]
+    button(page, "Undo").click()
+    expect(page.locator(".entry")).to_have_count(1)
+    page.get_by_label("Search").fill("doors")
+    expect(page.locator(".entry")).to_have_count(0)
+
+
+def test_a_live_graph_is_rewired_and_a_broken_edit_refused(visit, api):
+    with live():
+        page = visit("/runs/live/keys-0/graph?node=tools")
+        button(page, "Remove").click()
+        expect(page.locator(".toast.bad")).to_be_visible()
+
+        button(page, "Insert…").click()
+        page.get_by_label("Name").fill("story")
+        page.get_by_label("After").select_option("delta")
+        page.get_by_label("It runs").select_option("compare")
+        button(page, "Insert").click()
+        expect(page.locator(".node b")).to_contain_text(["delta", "story", "compare"])
+        api.post("/runs/live/keys-0/seat", json={"action": "ACTION3"})
+        expect(page.locator("[data-node=story] .seconds")).to_be_visible()
+
+        with page.expect_download() as saving:
+            button(page, "Save as a spec").click()
+        assert read_spec(str(saving.value.path())).nodes["story"].use == "compare"
+
+        button(page, "Prompt…").click()
+        page.get_by_label("Template").select_option("reflect")
+        page.get_by_label("Text").fill("Think it over.")
+        button(page, "Apply").click()
+        expect(page.locator(".versions li").first).to_contain_text("Change the prompt reflect.")
+
+        page.locator(".versions button", has_text="v1").click()
+        button(page, "Go back to it").click()
+        expect(page.locator(".versions li").first).to_contain_text("Back to version 1.")
+        expect(page.locator("[data-node=story]")).to_have_count(0)
+
+
+def test_a_person_takes_the_seat_from_the_explorer_and_plays_by_keyboard(visit):
+    with live(**EXPLORER), log_of("live") as log:
+        page = visit("/runs/live/keys-0")
+        button(page, "Take the seat").click()
+        expect(page.locator(".seat")).to_contain_text("You are playing")
+        last = log.last()
+        press_to_reach(page, "ArrowUp", last + 1)
+        press_to_reach(page, "d", last + 2)
+        assert [record.action.id for record in log.records(last + 1)] == [1, 4]
+
+        page.keyboard.press("Escape")
+        press_to_reach(page, "ArrowLeft", last + 1)
+        assert log.last() == last + 2
+        button(page, "Leave the seat").click()
+        wait_until(lambda: log.last() > last + 2)
+
+
+def test_a_person_clicks_predicts_hints_and_pauses(visit):
+    with live("tile"), log_of("live") as log:
+        page = visit("/runs/live/tile-0")
+        page.locator(".top").get_by_role("button", name="Play").click()
+        page.get_by_label("Prediction").fill("noop")
+        page.mouse.click(*point_at(page, 25, 32))
+        expect(page.locator(".summary .tag")).to_have_text("missed")
+        assert str(log.records(1)[0].action) == "ACTION6 25,32"
+
+        page.keyboard.press("h")
+        page.get_by_label("Advice").fill("Try the corners.")
+        button(page, "Send").click()
+        expect(page.locator(".block.note")).to_contain_text("Try the corners.")
+        page.keyboard.press("p")
+        expect(page.locator(".top .tag.paused")).to_be_visible()
+        button(page, "Stop").click()
+        button(page.get_by_role("dialog"), "Stop").click()
+        expect(page.locator(".top .tag.stopped")).to_be_visible()
+
+
+def test_a_recording_is_opened_and_its_death_found(demo, visit):
+    with log_of("demo") as log:
+        write_recording(Path("theirs.jsonl"), "keys-v1", log.steps(0, 6))
+    lines = [json.loads(line) for line in Path("theirs.jsonl").read_text().splitlines()]
+    lines[-1]["data"]["state"] = "GAME_OVER"
+    Path("theirs.jsonl").write_text("\n".join(map(json.dumps, lines)))
+
+    page = visit()
+    page.locator("input[type=file]").set_input_files("theirs.jsonl")
+    expect(page.locator(".inspector")).to_contain_text("A recording of keys-v1")
+    press_to_reach(page, "d", 5)
+    expect(page.locator(".summary")).to_contain_text("game over")
