@@ -5,19 +5,21 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import batched
-from typing import Any
+from typing import Any, cast
 
 from arena.types import Action, Step
+from memory.journal import Standing
 from tools.act import report
 from tools.context import Context
 from tools.gate import Move, Remark
 from tools.kernel.inside.limits import MAX_ACTIONS
 from tools.kernel.kept import keep_model
-from tools.kernel.messages import Act, Done, Picture
+from tools.kernel.messages import Act, Done, Observe, Picture
 from tools.kernel.output import printable
 from tools.kernel.process import Allowance, Lost, Process
 from tools.kernel.selfcheck import python_is_on
 from tools.pictures import palette_of
+from tools.remember import observe
 from tools.signals import Refusal
 from tools.tool import Reply
 from vision.percept import Percept
@@ -30,6 +32,8 @@ WATCH_SECONDS = 4.0
 # For starting up, or for perceiving one page of steps, on a crowded machine.
 CHORE_SECONDS = 60.0
 STEPS_A_PAGE = 50
+# In one call, so that a loop can't flood the journal.
+MAX_OBSERVATIONS = 10
 
 
 class Kernel:
@@ -44,6 +48,7 @@ class Kernel:
         self.model_passes = False
         """Whether a world model is in force."""
         self._last_allowed_step = 0
+        self._observations_left = 0
         self._miss = ""
         context.gate.watchers += [self._watch, self._tell_miss]
 
@@ -74,6 +79,7 @@ class Kernel:
         process = self._process or self._start()
         seconds = context.options.python_timeout
         self._last_allowed_step = len(context.history) - 1 + MAX_ACTIONS
+        self._observations_left = MAX_OBSERVATIONS
         try:
             self._catch_up(process)
             process.send(kind, seconds=seconds, **fields)
@@ -99,11 +105,11 @@ class Kernel:
         return self._process
 
     def _await(self, process: Process, seconds: float, *, may_act: bool = True) -> Done:
-        allowance = Allowance(seconds)
-        while isinstance(message := process.receive(allowance, self._context.gate.mind_run), Act):
+        allowance, gate = Allowance(seconds), self._context.gate
+        while not isinstance(message := process.receive(allowance, gate.mind_run), Done):
             if not may_act:
                 process.abandon("asked to act out of turn")
-            answer = self._act(message)
+            answer = self._act(message) if isinstance(message, Act) else self._observe(message)
             self._catch_up(process)
             process.send("answer", **answer)
         self._watching, self.model_passes = message.watching, message.model_passes
@@ -129,6 +135,19 @@ class Kernel:
         except Refusal as refusal:
             return {"refusal": str(refusal)}
         return {"played": len(outcome.played), "stopped": outcome.stopped and report(outcome)}
+
+    def _observe(self, wanted: Observe) -> dict[str, Any]:
+        if self._role != "planner":
+            return {"refusal": "Only the player writes in the journal."}
+        if not self._observations_left:
+            return {"refusal": f"One call may keep {MAX_OBSERVATIONS} observations at most."}
+        self._observations_left -= 1
+        # The journal checks the status, and names the ones that it takes.
+        status = cast(Standing, wanted.status)
+        try:
+            return {"kept": observe(self._context, printable(wanted.text), status, wanted.shared)}
+        except Refusal as refusal:
+            return {"refusal": str(refusal)}
 
     def _watch(self, _: Percept) -> Remark | None:
         """Readouts and the world model, whichever tool played the step."""

@@ -44,6 +44,15 @@ class Act(_Message):
     allow_noops: bool
 
 
+class Observe(_Message):
+    """The code asks for a journal entry, and waits for the answer."""
+
+    kind: Literal["observe"]
+    text: Text
+    status: Text
+    shared: bool
+
+
 class Proven(_Message):
     """A world model that predicted `steps` steps, some of them on `level`."""
 
@@ -66,6 +75,6 @@ class Done(_Message):
     """Whether the kernel wants to hear of each step as it is played."""
 
 
-read_message = TypeAdapter[Act | Done](
-    Annotated[Act | Done, Field(discriminator="kind")]
-).validate_json
+type Message = Annotated[Act | Observe | Done, Field(discriminator="kind")]
+
+read_message = TypeAdapter[Message](Message).validate_json

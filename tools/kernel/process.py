@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 from tools.kernel import view
 from tools.kernel.folder import MAX_BYTES, Quota
-from tools.kernel.messages import Act, Done, read_message
+from tools.kernel.messages import Message, read_message
 from tools.kernel.output import Output
 
 BOOT = Path(__file__).parent / "inside" / "boot.py"
@@ -81,7 +81,7 @@ class Process:
         """It leaves during the next `receive`."""
         self._unsent += json.dumps({"kind": kind, **fields}).encode() + b"\n"
 
-    def receive(self, allowance: Allowance, meanwhile: Callable[[], None]) -> Act | Done:
+    def receive(self, allowance: Allowance, meanwhile: Callable[[], None]) -> Message:
         """The next message. Raises Lost."""
         if self._lost:
             raise Lost(self._lost)

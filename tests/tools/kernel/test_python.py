@@ -6,6 +6,7 @@ from agents.briefing import step_lines
 from arena.types import Action
 from tests.support.playing import game_context
 from tools.gate import Move
+from tools.kernel.kernel import Kernel
 from tools.python import python
 from tools.remember import name
 
@@ -110,6 +111,18 @@ def test_readouts_follow_each_step_whichever_tool_played_it(context, run):
         "x: 12",
         "",
     ]
+
+
+def test_the_planner_writes_in_the_journal_and_a_helper_does_not(context, run):
+    said = run("act(3); observe('ACTION3 moves left.', 'verified')")
+    (entry,) = context.journal.entries()
+    assert said == f"Kept as {entry.id}."
+    assert (entry.text, entry.status, entry.step) == ("ACTION3 moves left.", "verified", 1)
+    assert run("observe('So.', 'certain'); observe('x' * 9999); observe('')").count("Not kept") == 3
+    with context.part(Kernel).lent_to("reviewer"):
+        assert "Only the player" in run("observe('Mine.')")
+    assert "10 observations at most" in run("for n in range(11): observe(n)")
+    assert len(context.journal.entries()) == 11
 
 
 def test_a_readout_cannot_act(context, run):

@@ -51,6 +51,7 @@ class Server:
             history=self._chronicle.moments,
             act=self._actor.act,
             readout=self._readouts.readout,
+            observe=self.observe,
             show=self.show,
             thing=self.thing,
             help=self.help,
@@ -91,6 +92,16 @@ class Server:
             raise ValueError(f"one call may show {MAX_PICTURES} pictures at most")
         corner = np.array([x, y], np.int16).tolist()
         self._pictures.append({"cells": cells.tolist(), "corner": corner})
+
+    def observe(self, text: str, status: str = "assumed", shared: bool = False) -> None:
+        """A journal entry. A refusal is printed and not raised, so that the code plays on."""
+        text, status = str(text), str(status)
+        if len(text) > MAX_TEXT:
+            print(f"Not kept: an observation holds at most {MAX_TEXT:,} characters.")
+            return
+        with time_limit(0):
+            answer = self._ask("observe", text=text, status=status[:MAX_TEXT], shared=bool(shared))
+        print(answer.get("kept") or f"Not kept: {answer['refusal']}")
 
     def thing(self, which: int | str) -> Thing | None:
         """The object on the newest board with this id, or with this name of the player's."""
