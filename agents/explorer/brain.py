@@ -22,7 +22,7 @@ from agents.explorer.rules.motion import Effect
 from agents.explorer.rules.option import Option
 from agents.explorer.rules.terrain import hidden_by
 from agents.explorer.scene import Scene, scene_of
-from agents.explorer.search import FAR, Allowed, Search, Trail, trails
+from agents.explorer.search import Allowed, Search, Trail, trails
 from arena.types import ACTION_NAMES, CLICK, RESET, SIZE, UNDO, Action, Board
 from tools.gate import Move
 from vision.events import Change
@@ -34,6 +34,8 @@ SMALL_NEWS = 0.4
 SLACK = 0.02
 # An undo that no plan has needed by now is tested, in case it is a move like any other.
 UNDO_TEST_STEP = 60
+# A route is sought among this many boards, which takes about a second.
+ROUTE_BOARDS = 1_500
 
 
 class Idea(StrEnum):
@@ -111,7 +113,7 @@ class Explorer:
 
     def _route(self, arrived: Callable[[Node], bool]) -> list[Move] | None:
         starts = self._departures(None)
-        for trail in islice(trails(starts[1:2] if self.last.died else starts, None), FAR):
+        for trail in islice(trails(starts[1:2] if self.last.died else starts, None), ROUTE_BOARDS):
             if arrived(trail.node):
                 return [words.route_step(*step) for step in trail.steps()]
             if trail.node.version != self.mechanics.version:
@@ -275,7 +277,7 @@ class Explorer:
     def _retry(self, is_allowed: Callable[[Action], bool]) -> Move | None:
         """With nothing untried in reach, something that the board doesn't show must matter."""
         self._plan.clear()
-        actions = [action_of(id_) for id_ in self.mechanics.offered if id_ != CLICK]
+        actions = [action_of(id_) for id_ in self.mechanics.offered or [UNDO] if id_ != CLICK]
         if CLICK in self.mechanics.offered:
             for _ in range(2):
                 actions.append(action_of(CLICK, *divmod(self._random.randrange(SIZE**2), SIZE)))

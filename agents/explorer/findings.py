@@ -56,7 +56,7 @@ def untried(brain: Explorer) -> list[str]:
         things = sorted(kinds.values(), key=lambda thing: (thing.backdrop, -thing.size))
         clicks = [f"a click on {portrait(thing)}" for thing in things]
         names += at_most(MAX_UNTRIED, list(dict.fromkeys(clicks)), "kinds of thing")
-    return [f"Not tried: {', '.join(names)}."] if names else []
+    return [f"Never tried in this game: {', '.join(names)}."] if names else []
 
 
 def _endings(brain: Explorer) -> Iterator[Finding]:
@@ -64,7 +64,7 @@ def _endings(brain: Explorer) -> Iterator[Finding]:
         if proof.closeness >= MET:
             yield Finding(f"One way to win may be to {aim(name)}.", 1, 0, proof.step, needs=1)
     if brain.timer.life < UNLIMITED:
-        claim = "An attempt ends when the status bar runs out."
+        claim = "An attempt ends after a limited number of actions."
         yield Finding(claim, 1, 0, brain.timer.step, needs=1)
     for situation, tally in brain.mechanics.tallies.items():
         if isinstance(situation, Encounter) and 2 * tally.deaths > tally.tries:

@@ -8,6 +8,8 @@ from arena.types import RESET, UNDO
 from vision.percept import Percept
 
 UNLIMITED = 1_000_000
+# So many attempts of the same length, and none longer, show a timer that has no bar.
+CLOCKED_DEATHS = 3
 # More undos in a row than this are seldom shorter than walking back.
 MAX_UNDOS = 8
 # Undo is given up after this many landings elsewhere; each sound one forgives a tenth of one.
@@ -24,12 +26,16 @@ class Timer:
         self.life = UNLIMITED
         self.step = 0
         """The step that showed `life`."""
+        self._deaths: list[int] = []
 
     def ran_out(self, last: Percept, percept: Percept) -> bool:
         """Whether the timer, and not the action, caused this death or the loss of a life."""
         left = steps_left(last)
         if percept.died:
-            expired = left <= 1 or steps_left(percept) <= 0 or self.spent == self.life
+            self._deaths.append(self.spent)
+            longest = self.spent == max(self._deaths)
+            clocked = longest and self._deaths.count(self.spent) >= CLOCKED_DEATHS
+            expired = left <= 1 or steps_left(percept) <= 0 or self.spent == self.life or clocked
         else:
             expired = left <= 0 and refill_of(percept) > 0
         if expired:
@@ -76,7 +82,8 @@ def departures(
     starts = [trail]
     # RESET on an untouched level wipes all progress, and after a lost reply it might.
     if timer.spent and last.step.known and (not allowed or allowed(RESET)):
-        starts.append(Trail(atlas.start, 1, min(timer.life, left + timer.spent + 1), RESET, trail))
+        life = min(timer.life, left + timer.spent + 1) if left < UNLIMITED else UNLIMITED
+        starts.append(Trail(atlas.start, 1, life, RESET, trail))
     action = action_of(UNDO)
     if undo.usable and UNDO in last.step.observation.available and (not allowed or allowed(action)):
         for earlier in undo.past[: -MAX_UNDOS - 1 : -1]:

@@ -45,7 +45,7 @@ def test_what_killed_is_avoided_everywhere():
 
 def test_the_timer_is_blamed_for_its_deaths_and_then_forestalled():
     table = Table(Maze(SHUT_IN, fuel=16)).play(60)
-    assert "An attempt ends when the status bar runs out." in claims(table)
+    assert "An attempt ends after a limited number of actions." in claims(table)
     assert all(edge.to for node in table.brain.atlas.seen for edge in node.edges.values())
     assert table.deaths < [move.action for move in table.moves].count(RESET)
 
@@ -104,7 +104,7 @@ def test_it_learns_from_steps_that_others_chose():
     for id_ in (4, 4, 4):
         table.send(Action(id_))
     assert claims(table) == ["ACTION4 moves the blue thing of about 16 cells by 4,0."]
-    assert untried(table.brain) == ["Not tried: ACTION1, ACTION2, ACTION3."]
+    assert untried(table.brain) == ["Never tried in this game: ACTION1, ACTION2, ACTION3."]
 
 
 def test_it_plays_on_when_its_atlas_is_full(monkeypatch):
