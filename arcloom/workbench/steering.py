@@ -88,8 +88,7 @@ def act(library: TheLibrary, run: str, play: str, step: PlannedStep) -> Json:
     with seat.run.log(seat.play) as log:
         if log.fact("paused"):
             raise UserError("The game is paused. Continue it to play.")
-    arguments = {"steps": [step.model_dump(exclude_none=True)], "allow_noops": True}
-    view = seat.call("act", arguments)
+    view = seat.call("act", {"steps": [step.model_dump(exclude_none=True)]})
     if view.refused:
         raise UserError(view.text)
     return Json({})

@@ -33,7 +33,8 @@ def turn_at(game: Opened, step: int) -> dict[str, Any]:
     """The steps `first` to `last` share this answer. While it is `open`, it may still grow.
 
     Turns that played nothing go with the next one that did. What follows the newest action goes
-    with that action, so the model's present thoughts show beside the present board.
+    with that action, so the model's present thoughts show beside the present board. Those events
+    have numbers above `ends`.
     """
     turns, newest = events_of(game, Turn), game.log.last()
     here = _first_to_reach(turns, max(min(step, newest), 1))
@@ -52,6 +53,7 @@ def turn_at(game: Opened, step: int) -> dict[str, Any]:
         "first": since + 1 if since else 0,
         "last": last,
         "open": closing is None,
+        "ends": turn and turn.number,
         "turn": turn and turn.event.model_dump(),
         "events": [_shown(logged) for logged in sorted(events, key=lambda e: e.number)],
     }

@@ -148,7 +148,7 @@ def test_markup_in_an_observation_or_a_thought_stays_text(demo, visit):
     expect(page.locator(".summary dd").first).to_have_text(MARKUP)
     press_to_reach(page, "t", MISS + 1)
     expect(page.locator(".block.ran").first).to_contain_text(MARKUP)
-    assert page.locator("main script, main img[src=x], .inspector b").count() == 0
+    assert page.locator("main script, main img[src=x], :is(.summary, .transcript) b").count() == 0
 
 
 def test_the_journal_is_searched_edited_and_pruned(demo, visit, api):
@@ -233,7 +233,7 @@ def test_a_person_takes_the_seat_from_the_explorer_and_plays_by_keyboard(visit):
 def test_a_person_clicks_predicts_hints_and_pauses(visit):
     with live("tile"), log_of("live") as log:
         page = visit("/runs/live/tile-0")
-        page.locator(".top").get_by_role("button", name="Play").click()
+        button(page, "Play it yourself").click()
         page.get_by_label("Prediction").fill("noop")
         page.mouse.click(*point_at(page, 25, 32))
         expect(page.locator(".summary .tag")).to_have_text("missed")

@@ -64,7 +64,9 @@ async function request(method, address, body) {
   showOutage(response.status === 401 ? "Open the address that arcloom ui printed" : "");
   if (response.ok) return response;
   const reply = await response.json().catch(() => ({}));
-  throw new Refused(reply.error ?? `The server failed (${response.status}). Its terminal says why.`);
+  throw new Refused(
+    reply.error ?? `The server failed (${response.status}). Its terminal says why.`,
+  );
 }
 
 function showOutage(text) {

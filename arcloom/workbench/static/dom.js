@@ -26,7 +26,11 @@ export function refill(element, data, render) {
 }
 
 export function empty(title, ...advice) {
-  return h("div.empty", h("h2", title), advice.map((line) => h("p", line)));
+  return h(
+    "div.empty",
+    h("h2", title),
+    advice.map((line) => h("p", line)),
+  );
 }
 
 export function field(label, control, note) {

@@ -6,7 +6,11 @@ export const NONE = "–";
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 const RELATIVE = new Intl.RelativeTimeFormat("en", { style: "short" });
-const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
+const UNITS = [
+  ["day", 86400],
+  ["hour", 3600],
+  ["minute", 60],
+];
 const ARROWS = { ACTION1: "↑", ACTION2: "↓", ACTION3: "←", ACTION4: "→" };
 
 export const count = (number) => number.toLocaleString("en");

@@ -12,7 +12,9 @@ const SHARED = "*";
 const AT_A_TIME = 200;
 
 export async function journalView({ signal, query }) {
-  const filter = Object.fromEntries(["q", "game", "status", "author"].map((n) => [n, query.get(n) ?? ""]));
+  const filter = Object.fromEntries(
+    ["q", "game", "status", "author"].map((n) => [n, query.get(n) ?? ""]),
+  );
   const search = h("input", {
     type: "search",
     placeholder: "Search  /",
@@ -67,7 +69,12 @@ export async function journalView({ signal, query }) {
     ["f", "Follow to its step", () => press("a")],
   ]);
   const button = h("button.primary.right", { onclick: write, title: "n" }, "New entry");
-  return h("div.page.journal", h("header", h("h1", "Journal"), search, tally, button), facets, list);
+  return h(
+    "div.page.journal",
+    h("header", h("h1", "Journal"), search, tally, button),
+    facets,
+    list,
+  );
 }
 
 const valueOf = (entry, name) => entry[name] ?? SHARED;
@@ -75,7 +82,10 @@ const valueOf = (entry, name) => entry[name] ?? SHARED;
 function matches(entry, { q, ...chosen }) {
   const text = `${entry.text} ${entry.id}`.toLowerCase();
   return (
-    q.toLowerCase().split(/\s+/).every((word) => text.includes(word)) &&
+    q
+      .toLowerCase()
+      .split(/\s+/)
+      .every((word) => text.includes(word)) &&
     Object.entries(chosen).every(([name, value]) => !value || valueOf(entry, name) === value)
   );
 }
@@ -136,10 +146,16 @@ function edit(entry, refresh) {
   const game = h("input", { name: "game", value: entry.game, placeholder: "shared by all games" });
   const fields = [
     field("Text", h("textarea", { name: "text", rows: 6, required: true }, entry.text)),
-    h("div.pair", field("Game", game), field("Status", select({ name: "status" }, STATUSES, entry.status))),
+    h(
+      "div.pair",
+      field("Game", game),
+      field("Status", select({ name: "status" }, STATUSES, entry.status)),
+    ),
   ];
   ask(entry.id ? "Edit the entry" : "New entry", "Save", fields, async (draft) => {
-    await (entry.id ? send("PUT", path("journal", entry.id), draft) : send("POST", "/journal", draft));
+    await (entry.id
+      ? send("PUT", path("journal", entry.id), draft)
+      : send("POST", "/journal", draft));
     await refresh();
   });
 }

@@ -29,7 +29,10 @@ export function rowKeys(selector) {
 
 export function showKeys() {
   const row = ([keys, label]) => [
-    h("dt", keys.split(" ").map((key) => h("kbd", NAMES[key] ?? key))),
+    h(
+      "dt",
+      keys.split(" ").map((key) => h("kbd", NAMES[key] ?? key)),
+    ),
     h("dd", label),
   ];
   const sections = [...groups].map(({ title, bindings }) =>

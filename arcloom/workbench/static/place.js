@@ -16,10 +16,12 @@ export function gamePlace(signal, { run, play, plays }, view, extra) {
     setPlace(play, h("span.crumb", play), statusTag("recording"));
     return () => {};
   }
-  const link = (view, game = play) => `#${path("runs", run, game)}${view === "graph" ? "/graph" : ""}`;
+  const link = (view, game = play) =>
+    `#${path("runs", run, game)}${view === "graph" ? "/graph" : ""}`;
   const go = (game) => game && (location.hash = link(view, game));
   const chooser = select({ "aria-label": "Game", onchange: () => go(chooser.value) }, plays, play);
-  const tab = (name, label) => h("a", { href: link(name), "aria-current": name === view && "page" }, label);
+  const tab = (name, label) =>
+    h("a", { href: link(name), "aria-current": name === view && "page" }, label);
   const controls = steering(signal, run, play);
 
   bindKeys(signal, "This game", [

@@ -18,18 +18,28 @@ export async function runView({ signal }, name) {
   const controls = steering(signal, name);
   let run;
 
-  await poll(signal, () => (run.live ? 1000 : 3000), async () => {
-    run = await get(path("runs", name));
-    const playing = run.games.filter((game) => ["playing", "waiting"].includes(game.status));
-    games.update(run.games);
-    games.element.classList.toggle("no-model", !run.model_calls);
-    controls.update(playing.length > 0, playing.some((game) => game.paused));
-    refill(about, run.time, () => [`${run.graph} · ${run.model ?? "no model"} · `, when(run.time)]);
-    refill(totals, [...progress(run), ...usage(run)], (pairs) =>
-      pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
-    );
-    refill(roles, byRole(run.games), roleTable);
-  });
+  await poll(
+    signal,
+    () => (run.live ? 1000 : 3000),
+    async () => {
+      run = await get(path("runs", name));
+      const playing = run.games.filter((game) => ["playing", "waiting"].includes(game.status));
+      games.update(run.games);
+      games.element.classList.toggle("no-model", !run.model_calls);
+      controls.update(
+        playing.length > 0,
+        playing.some((game) => game.paused),
+      );
+      refill(about, run.time, () => [
+        `${run.graph} · ${run.model ?? "no model"} · `,
+        when(run.time),
+      ]);
+      refill(totals, [...progress(run), ...usage(run)], (pairs) =>
+        pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),
+      );
+      refill(roles, byRole(run.games), roleTable);
+    },
+  );
 
   if (!signal.aborted) setPlace(name, h("span.crumb", name), controls.element);
   bindKeys(signal, "Games", [rowKeys("tbody tr[tabindex]")]);
@@ -53,7 +63,10 @@ function columns(link) {
 
 function levels(game) {
   const length = Math.max(game.win_levels, game.level_actions.length);
-  return h("div.levels", Array.from({ length }, (_, index) => level(game, index)));
+  return h(
+    "div.levels",
+    Array.from({ length }, (_, index) => level(game, index)),
+  );
 }
 
 /** The baseline is the tick in the middle. Each half of the bar spans a factor of eight. */
@@ -111,11 +124,25 @@ function roleTable(roles) {
   const row = ([role, usage]) => {
     const amounts = [usage.input_tokens, usage.cached_tokens, usage.output_tokens].map(compact);
     const cells = [count(usage.model_calls), ...amounts, dollars(usage.cost)];
-    return h("tr", h("td", role), cells.map((cell) => h("td.number", cell)));
+    return h(
+      "tr",
+      h("td", role),
+      cells.map((cell) => h("td.number", cell)),
+    );
   };
-  return roles.length > 1 && h(
-    "table.rows.roles",
-    h("thead", h("tr", h("th", "Role"), headings.map((heading) => h("th.number", heading)))),
-    h("tbody", roles.map(row)),
+  return (
+    roles.length > 1 &&
+    h(
+      "table.rows.roles",
+      h(
+        "thead",
+        h(
+          "tr",
+          h("th", "Role"),
+          headings.map((heading) => h("th.number", heading)),
+        ),
+      ),
+      h("tbody", roles.map(row)),
+    )
   );
 }

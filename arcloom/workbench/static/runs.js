@@ -9,7 +9,8 @@ import { linkedTable } from "./table.js";
 
 export const RECORDINGS = "~";
 
-const runLink = (run) => `#${path("runs", run.name, ...(run.plays?.length === 1 ? run.plays : []))}`;
+const runLink = (run) =>
+  `#${path("runs", run.name, ...(run.plays?.length === 1 ? run.plays : []))}`;
 const recordingLink = (file) => `#${path("runs", RECORDINGS, file.name)}`;
 
 const RUN_COLUMNS = [
@@ -39,21 +40,25 @@ export async function runsView({ signal }) {
   const notes = h("div");
   const picker = h("input", { type: "file", hidden: true, onchange: () => open(picker.files[0]) });
 
-  await poll(signal, () => 1500, async () => {
-    const listing = await get("/runs");
-    const sound = listing.runs.filter((run) => !run.error);
-    const damaged = listing.runs.filter((run) => run.error);
-    // The age is part of the row, so that the row is drawn again as it grows older.
-    runs.update(sound.map((run) => ({ ...run, age: ago(run.time) })));
-    recordings.update(listing.recordings);
-    runs.element.hidden = !sound.length;
-    recordings.element.hidden = !listing.recordings.length;
-    refill(home, listing.home, (folder) => `in ${folder}`);
-    refill(notes, [damaged, sound.length > 0], () => [
-      !sound.length && noRuns(),
-      damaged.map((run) => h("p.problem", run.error)),
-    ]);
-  });
+  await poll(
+    signal,
+    () => 1500,
+    async () => {
+      const listing = await get("/runs");
+      const sound = listing.runs.filter((run) => !run.error);
+      const damaged = listing.runs.filter((run) => run.error);
+      // The age is part of the row, so that the row is drawn again as it grows older.
+      runs.update(sound.map((run) => ({ ...run, age: ago(run.time) })));
+      recordings.update(listing.recordings);
+      runs.element.hidden = !sound.length;
+      recordings.element.hidden = !listing.recordings.length;
+      refill(home, listing.home, (folder) => `in ${folder}`);
+      refill(notes, [damaged, sound.length > 0], () => [
+        !sound.length && noRuns(),
+        damaged.map((run) => h("p.problem", run.error)),
+      ]);
+    },
+  );
 
   if (!signal.aborted) setPlace("Runs");
   bindKeys(signal, "Runs", [rowKeys("tbody tr"), ["o", "Open a recording", () => picker.click()]]);
@@ -67,7 +72,10 @@ export async function runsView({ signal }) {
     h(
       "header",
       h("h2", "Recordings"),
-      h("span.dim", "from the official toolkit, or any agent that writes its format. Drop one here."),
+      h(
+        "span.dim",
+        "from the official toolkit, or any agent that writes its format. Drop one here.",
+      ),
       h("button.right", { onclick: () => picker.click() }, "Open a recording…"),
       picker,
     ),

@@ -20,7 +20,8 @@ export function steering(signal, run, play) {
   const hint = () =>
     ask(`A hint for ${whom}`, "Send", hintFields(), async ({ text, rule, action }) => {
       const answers = await post("hint", { text, [rule]: action });
-      if (answers.every(({ outcome }) => outcome === "refused")) throw new Refused(answers[0].reason);
+      if (answers.every(({ outcome }) => outcome === "refused"))
+        throw new Refused(answers[0].reason);
       toast("Sent. It is read at the next turn.");
     });
 
@@ -33,18 +34,26 @@ export function steering(signal, run, play) {
 
   function update(live, paused) {
     state = { live, paused };
-    refill(element, state, () => live && [
-      h("button", { onclick: toggle, title: "p" }, paused ? "Continue" : "Pause"),
-      paused && h("button", { onclick: () => command("step"), title: "n" }, "One turn"),
-      h("button", { onclick: hint, title: "h" }, "Hint"),
-      h("button", { onclick: stop }, "Stop"),
-    ]);
+    refill(
+      element,
+      state,
+      () =>
+        live && [
+          h("button", { onclick: toggle, title: "p" }, paused ? "Continue" : "Pause"),
+          paused && h("button", { onclick: () => command("step"), title: "n" }, "One turn"),
+          h("button", { onclick: hint, title: "h" }, "Hint"),
+          h("button", { onclick: stop }, "Stop"),
+        ],
+    );
   }
   return { element, update };
 }
 
 function hintFields() {
-  const rules = [["bar", "must not play"], ["unbar", "may play again"]];
+  const rules = [
+    ["bar", "must not play"],
+    ["unbar", "may play again"],
+  ];
   return [
     field("Advice for the planner", h("textarea", { name: "text", rows: 4 })),
     h(

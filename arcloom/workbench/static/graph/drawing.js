@@ -23,14 +23,29 @@ export function drawGraph(spec, costs, selected, onselect) {
   }
   const nodes = order.map((name) => {
     const { top, height } = boxes.get(name);
-    const style = { top: `${top}px`, height: `${height}px`, left: `${MARGIN}px`, width: `${WIDTH}px` };
-    if (!(name in spec.nodes)) return h("div.terminal", { style }, name === "end" ? "end of turn" : name);
+    const style = {
+      top: `${top}px`,
+      height: `${height}px`,
+      left: `${MARGIN}px`,
+      width: `${WIDTH}px`,
+    };
+    if (!(name in spec.nodes))
+      return h("div.terminal", { style }, name === "end" ? "end of turn" : name);
     const state = { "aria-pressed": String(name === selected), "data-node": name };
-    return h("button.node", { ...state, style, onclick: () => onselect(name) }, card(name, spec, costs));
+    return h(
+      "button.node",
+      { ...state, style, onclick: () => onselect(name) },
+      card(name, spec, costs),
+    );
   });
   const [width, height] = [WIDTH + 2 * MARGIN, bottom - GAP];
   const style = { width: `${width}px`, height: `${height}px` };
-  return h("div.diagram", { style }, svg("svg", { width, height }, wires(spec.edges, boxes)), nodes);
+  return h(
+    "div.diagram",
+    { style },
+    svg("svg", { width, height }, wires(spec.edges, boxes)),
+    nodes,
+  );
 }
 
 /** Each node comes after all that lead to it, loops aside. */
@@ -57,14 +72,30 @@ function card(name, spec, costs) {
   const meter = (measure, text, title) => {
     const total = Object.values(costs).reduce((sum, other) => sum + (other[measure] ?? 0), 0);
     const width = `${(100 * cost[measure]) / total || 0}%`;
-    return h("span.measure", { class: measure, title }, text, h("span.meter", h("i", { style: { width } })));
+    return h(
+      "span.measure",
+      { class: measure, title },
+      text,
+      h("span.meter", h("i", { style: { width } })),
+    );
   };
   const use = node.prompt || (node.use !== name && shortReference(node.use));
   const about = use || (cost.turns ? plural(cost.turns, "turn") : "not run yet");
   return [
-    h("span.title", { class: node.disabled && "disabled" }, h("b", name), h("small", node.disabled ? "disabled" : about)),
-    cost.tokens > 0 && meter("tokens", `${compact(cost.tokens)} tok`, `${plural(cost.calls, "call")}, ${dollars(cost.dollars)}`),
-    cost.turns > 0 && meter("seconds", duration(cost.seconds), `${duration(cost.seconds / cost.turns)} a turn`),
+    h(
+      "span.title",
+      { class: node.disabled && "disabled" },
+      h("b", name),
+      h("small", node.disabled ? "disabled" : about),
+    ),
+    cost.tokens > 0 &&
+      meter(
+        "tokens",
+        `${compact(cost.tokens)} tok`,
+        `${plural(cost.calls, "call")}, ${dollars(cost.dollars)}`,
+      ),
+    cost.turns > 0 &&
+      meter("seconds", duration(cost.seconds), `${duration(cost.seconds / cost.turns)} a turn`),
   ];
 }
 
@@ -73,23 +104,38 @@ function wires(edges, boxes) {
   const lanes = { ahead: [], back: [] };
   const straight = new Set();
   // The short ones go first, so that they get the inner lanes.
-  return edges.toSorted((a, b) => Math.abs(span(a)) - Math.abs(span(b))).map((edge) => {
-    const [from, to] = [boxes.get(edge.source), boxes.get(edge.target)];
-    if (span(edge) === 1 && !straight.has(edge.source)) {
-      straight.add(edge.source);
-      const [x, y] = [MARGIN + WIDTH / 2, from.top + from.height];
-      return wire(edge, `M${x} ${y}V${to.top - 1}m-4 -5l4 5l4 -5`, { x: x + 10, y: y + 15 });
-    }
-    const side = span(edge) > 0 ? 1 : -1;
-    const ranks = [from.rank, to.rank].sort((a, b) => a - b);
-    const reach = LANE * (1 + freeLane(side > 0 ? lanes.ahead : lanes.back, ranks));
-    const x = side > 0 ? MARGIN + WIDTH : MARGIN;
-    const [y0, y1] = [from.top + from.height / 2 + 7 * side, to.top + to.height / 2 - (to.height > TERMINAL) * 7 * side];
-    const turn = 6 * side;
-    const down = `h${side * reach - turn}q${turn} 0 ${turn} ${turn}V${y1 - turn}q0 ${turn} ${-turn} ${turn}`;
-    const label = { x: x + side * (reach + 6), y: (y0 + y1) / 2 + 4, "text-anchor": side > 0 ? "start" : "end" };
-    return wire(edge, `M${x} ${y0}${down}H${x + side}m${5 * side} -4l${-5 * side} 4l${5 * side} 4`, label);
-  });
+  const drawn = edges
+    .toSorted((a, b) => Math.abs(span(a)) - Math.abs(span(b)))
+    .map((edge) => {
+      const [from, to] = [boxes.get(edge.source), boxes.get(edge.target)];
+      if (span(edge) === 1 && !straight.has(edge.source)) {
+        straight.add(edge.source);
+        const [x, y] = [MARGIN + WIDTH / 2, from.top + from.height];
+        return wire(edge, `M${x} ${y}V${to.top - 1}m-4 -5l4 5l4 -5`, { x: x + 10, y: y + 15 });
+      }
+      const side = span(edge) > 0 ? 1 : -1;
+      const ranks = [from.rank, to.rank].sort((a, b) => a - b);
+      const reach = LANE * (1 + freeLane(side > 0 ? lanes.ahead : lanes.back, ranks));
+      const x = side > 0 ? MARGIN + WIDTH : MARGIN;
+      const [y0, y1] = [
+        from.top + from.height / 2 + 7 * side,
+        to.top + to.height / 2 - (to.height > TERMINAL) * 7 * side,
+      ];
+      const turn = 6 * side;
+      const down = `h${side * reach - turn}q${turn} 0 ${turn} ${turn}V${y1 - turn}q0 ${turn} ${-turn} ${turn}`;
+      const label = {
+        x: x + side * (reach + 6),
+        y: y1 - 10 * side,
+        "text-anchor": side > 0 ? "start" : "end",
+      };
+      return wire(
+        edge,
+        `M${x} ${y0}${down}H${x + side}m${5 * side} -4l${-5 * side} 4l${5 * side} 4`,
+        label,
+      );
+    });
+  // Labels go on top of every line.
+  return [drawn.map(([line]) => line), drawn.map(([, label]) => label)];
 }
 
 function freeLane(lanes, [first, last]) {
@@ -100,5 +146,8 @@ function freeLane(lanes, [first, last]) {
 }
 
 function wire({ when }, d, label) {
-  return svg("g.wire", { class: when && "conditional" }, svg("path", { d }), when && svg("text", label, when));
+  return [
+    svg("path.wire", { d, class: when && "conditional" }),
+    when && svg("text.condition", label, when),
+  ];
 }

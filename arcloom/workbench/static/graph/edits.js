@@ -35,7 +35,9 @@ export function editor(run, play, target, onchange) {
 
   async function replace(name) {
     const fields = nodeFields(await choices(), target().spec.nodes[name]);
-    ask(`Replace ${name}`, "Replace", fields, (values) => apply({ kind: "replace", name, ...values }));
+    ask(`Replace ${name}`, "Replace", fields, (values) =>
+      apply({ kind: "replace", name, ...values }),
+    );
   }
 
   async function edge({ source, target: to, when = "" }) {
@@ -62,13 +64,22 @@ export function editor(run, play, target, onchange) {
     const text = h("textarea.mono", { name: "text", rows: 16, oninput }, prompts.planner);
     const onchange = () => (text.value = drafts[name.value]);
     const name = select({ name: "name", onchange }, Object.keys(prompts), "planner");
-    const fields = [field("Template", name), field("Text", text, "Empty it to use the shipped one again.")];
-    ask("Change a prompt", "Apply", fields, (values) => apply({ kind: "prompt", ...values })).classList.add("wide");
+    const fields = [
+      field("Template", name),
+      field("Text", text, "Empty it to use the shipped one again."),
+    ];
+    ask("Change a prompt", "Apply", fields, (values) =>
+      apply({ kind: "prompt", ...values }),
+    ).classList.add("wide");
   }
 
   async function preset() {
     const name = select({ name: "name" }, (await choices()).presets, target().spec.name);
-    const fields = field("Preset", name, "Its nodes and edges replace these. Models and prompts stay.");
+    const fields = field(
+      "Preset",
+      name,
+      "Its nodes and edges replace these. Models and prompts stay.",
+    );
     ask("Switch preset", "Switch", fields, (values) => apply({ kind: "preset", ...values }));
   }
 
@@ -93,7 +104,11 @@ function nodeFields({ own, built_in }, { use = "", prompt = "" }) {
     ...built_in.map((name) => [name, `built-in: ${name}`]),
   ];
   const text = h("textarea", { name: "prompt", rows: 5, required: true }, prompt);
-  const question = field("Question", text, "It is asked each turn, and the planner gets the answer.");
+  const question = field(
+    "Question",
+    text,
+    "It is asked each turn, and the planner gets the answer.",
+  );
   const onchange = () => (question.hidden = text.disabled = kind.value !== "");
   const kind = select({ name: "node", onchange }, options, use);
   onchange();
@@ -105,11 +120,16 @@ function verdict(answers) {
   const having = (outcome) => answers.filter((answer) => answer.outcome === outcome);
   const [accepted, queued, refused] = ["accepted", "queued", "refused"].map(having);
   if (answers.length === 1) {
-    return accepted.length ? `Version ${accepted[0].version} is in force.` : `Queued. ${queued[0].reason}`;
+    return accepted.length
+      ? `Version ${accepted[0].version} is in force.`
+      : `Queued. ${queued[0].reason}`;
   }
   return [
     accepted.length && `In force in ${plural(accepted.length, "game")}.`,
     queued.length && `Queued in ${plural(queued.length, "game")}.`,
-    refused.length && `Refused in ${refused.map(({ play }) => play).join(", ")}: ${refused[0].reason}`,
-  ].filter(Boolean).join(" ");
+    refused.length &&
+      `Refused in ${refused.map(({ play }) => play).join(", ")}: ${refused[0].reason}`,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }

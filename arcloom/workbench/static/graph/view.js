@@ -24,7 +24,12 @@ export async function graphView({ signal, query }, run, play) {
   const newest = () => game.versions.at(-1);
   const shown = () => game.versions.find(({ number }) => number === pinned) ?? newest();
   const editable = () => shown() === newest() && game.status !== "won";
-  const edit = editor(run, play, () => ({ spec: newest().spec, everywhere: everywhere.checked }), refresh);
+  const edit = editor(
+    run,
+    play,
+    () => ({ spec: newest().spec, everywhere: everywhere.checked }),
+    refresh,
+  );
   const choose = (name) => ((selected = name), render());
   const pin = (number) => ((pinned = number === newest().number ? null : number), render());
 
@@ -38,11 +43,15 @@ export async function graphView({ signal, query }, run, play) {
     if (!Object.hasOwn(spec.nodes, selected)) selected = null;
     const cost = game.costs[selected];
     refill(toolbar, [number, editable(), game.queued, game.status], tools);
-    refill(stage, [number, game.costs, selected], () => drawGraph(spec, game.costs, selected, choose));
+    refill(stage, [number, game.costs, selected], () =>
+      drawGraph(spec, game.costs, selected, choose),
+    );
     refill(details, [number, editable(), selected, cost], () =>
       selected ? nodeDetails(selected, spec, cost, editable() && edit) : graphDetails(spec),
     );
-    refill(history, [newest().number, number], () => versionList(game.versions, number, pin, [run, play]));
+    refill(history, [newest().number, number], () =>
+      versionList(game.versions, number, pin, [run, play]),
+    );
     showState(game);
     if (!signal.aborted) setQuery({ node: selected, version: pinned });
   }
@@ -51,7 +60,8 @@ export async function graphView({ signal, query }, run, play) {
     const { number, file } = shown();
     const button = (label, onclick, title) => h("button", { onclick, title }, label);
     const restore = () => edit.apply({ kind: "undo", to: number }).then(() => pin(null));
-    const scope = game.plays.length > 1 && h("label.check", everywhere, `All ${game.plays.length} games`);
+    const scope =
+      game.plays.length > 1 && h("label.check", everywhere, `All ${game.plays.length} games`);
     return [
       editable() && [
         button("Insert…", () => edit.insert(selected), "i"),
@@ -65,11 +75,16 @@ export async function graphView({ signal, query }, run, play) {
       shown() !== newest() && [
         h("span.tag.paused", `version ${number}, no longer in force`),
         // Another game's version of this number may be a different graph.
-        game.status !== "won" && button("Go back to it", () => ((everywhere.checked = false), restore())),
+        game.status !== "won" &&
+          button("Go back to it", () => ((everywhere.checked = false), restore())),
       ],
       game.status === "won" && h("span.dim", "The game is won, so its graph can't change."),
       game.queued > 0 && h("span.tag.paused", `${plural(game.queued, "edit")} queued`),
-      h("button.right", { onclick: () => save(file, `${run}-graph-${number}.json`) }, "Save as a spec"),
+      h(
+        "button.right",
+        { onclick: () => save(file, `${run}-graph-${number}.json`) },
+        "Save as a spec",
+      ),
     ];
   }
 
@@ -96,12 +111,17 @@ export async function graphView({ signal, query }, run, play) {
 }
 
 function facts(pairs) {
-  return h("dl", pairs.map(([label, value]) => value && [h("dt", label), h("dd", value)]));
+  return h(
+    "dl",
+    pairs.map(([label, value]) => value && [h("dt", label), h("dd", value)]),
+  );
 }
 
 function graphDetails(spec) {
   const changed = Object.keys({ ...spec.prompts, ...spec.prompt_files });
-  const models = Object.entries(spec.models).map(([role, model]) => h("div", `${role}: `, h("code", model)));
+  const models = Object.entries(spec.models).map(([role, model]) =>
+    h("div", `${role}: `, h("code", model)),
+  );
   return [
     h("h2", spec.name),
     facts([
@@ -116,31 +136,38 @@ function graphDetails(spec) {
 /** `edit` is false where nothing can be changed. */
 function nodeDetails(name, spec, cost, edit) {
   const node = spec.nodes[name];
-  const edges = spec.edges.filter((edge) => edge.source === name).map((edge) =>
-    h(
-      "div",
-      h("code", edge.target),
-      edge.when && h("span.dim", ` when ${edge.when}`),
-      edit && [" ", h("button.link", { onclick: () => edit.edge(edge) }, "change")],
-    ),
-  );
+  const edges = spec.edges
+    .filter((edge) => edge.source === name)
+    .map((edge) =>
+      h(
+        "div",
+        h("code", edge.target),
+        edge.when && h("span.dim", ` when ${edge.when}`),
+        edit && [" ", h("button.link", { onclick: () => edit.edge(edge) }, "change")],
+      ),
+    );
   const button = (label, kind) => h("button", { onclick: () => edit.apply({ kind, name }) }, label);
   return [
     h("h2", name),
     facts([
       ["Runs", node.use && h("code", node.use)],
       ["Asks", node.prompt],
-      ["Time", cost?.turns && `${duration(cost.seconds)} in ${plural(cost.turns, "turn")}, ${duration(cost.seconds / cost.turns)} each`],
+      [
+        "Time",
+        cost?.turns &&
+          `${duration(cost.seconds)} in ${plural(cost.turns, "turn")}, ${duration(cost.seconds / cost.turns)} each`,
+      ],
       ["Tokens", cost?.tokens && `${count(cost.tokens)} in ${plural(cost.calls, "call")}`],
       ["Cost", cost?.dollars && dollars(cost.dollars)],
       ["Goes to", edges],
     ]),
-    edit && h(
-      "div.actions",
-      h("button", { onclick: () => edit.replace(name), title: "e" }, "Replace…"),
-      node.disabled ? button("Enable", "enable") : button("Disable", "disable"),
-      button("Remove", "remove"),
-    ),
+    edit &&
+      h(
+        "div.actions",
+        h("button", { onclick: () => edit.replace(name), title: "e" }, "Replace…"),
+        node.disabled ? button("Enable", "enable") : button("Disable", "disable"),
+        button("Remove", "remove"),
+      ),
   ];
 }
 
@@ -150,7 +177,11 @@ function versionList(versions, shown, pin, names) {
       "li",
       { "aria-current": number === shown && "true" },
       h("button.quiet", { onclick: () => pin(number) }, h("b", `v${number}`), h("span", reason)),
-      h("small", `${by} · `, h("a", { href: `#${path("runs", ...names)}?step=${step}` }, `step ${count(step)}`)),
+      h(
+        "small",
+        `${by} · `,
+        h("a", { href: `#${path("runs", ...names)}?step=${step}` }, `step ${count(step)}`),
+      ),
     );
   return [h("h3", "Versions"), h("ol", versions.toReversed().map(row))];
 }

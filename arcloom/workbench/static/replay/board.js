@@ -7,6 +7,8 @@ import * as overlays from "./overlays.js";
 
 const LAYERS = { objects: "Objects", changes: "Changes", bars: "Bars", map: "Map" };
 const LAYER_KEYS = "o c b v";
+// Perception covers fewer steps than this before a note about it could be read.
+const LONG_WAIT = 200;
 const REMEMBERED = "arcloom overlays";
 
 export function boardPane(signal, reel, cursor, redraw) {
@@ -27,11 +29,16 @@ export function boardPane(signal, reel, cursor, redraw) {
 
   const toggle = (layer) => {
     if (!shown.delete(layer)) shown.add(layer);
-    localStorage.setItem(REMEMBERED, [...shown].join(" "));
+    // The map hides the board, so it isn't carried over to the next game.
+    localStorage.setItem(REMEMBERED, [...shown].filter((name) => name !== "map").join(" "));
     redraw();
   };
   const buttons = Object.entries(LAYERS).map(([layer, label], place) =>
-    h("button.toggle", { class: layer, title: LAYER_KEYS[2 * place], onclick: () => toggle(layer) }, label),
+    h(
+      "button.toggle",
+      { class: layer, title: LAYER_KEYS[2 * place], onclick: () => toggle(layer) },
+      label,
+    ),
   );
 
   /** A whole number of screen pixels to a cell keeps every cell the same size. */
@@ -41,7 +48,6 @@ export function boardPane(signal, reel, cursor, redraw) {
     const cell = Math.floor(room * devicePixelRatio) / devicePixelRatio || room;
     grid.style.width = `${cell * canvas.width}px`;
     grid.style.height = `${cell * canvas.height}px`;
-    grid.style.setProperty("--cell", cell || 1);
   }
 
   function cellUnder({ clientX, clientY }) {
@@ -57,12 +63,18 @@ export function boardPane(signal, reel, cursor, redraw) {
     const { cells, width, corner = [0, 0], sight } = picture;
     const value = parseInt(cells[y * width + x], 16);
     const thing = sight && overlays.thingAt(sight, x, y);
-    fill(pointed, thing && !thing.look.backdrop && overlays.highlight(thing), overlays.frameOf(x, y, 1));
+    fill(
+      pointed,
+      thing && !thing.look.backdrop && overlays.highlight(thing),
+      overlays.frameOf(x, y, 1),
+    );
     fill(
       readout,
       h("b", `${x + corner[0]},${y + corner[1]}`),
-      value >= 0 && h("span", h("i.swatch", { style: { background: cssColour(value) } }), `c${value}`),
-      thing && `${sight.names[thing.id] ?? ""}#${thing.id} · ${thing.look.width}x${thing.look.height}`,
+      value >= 0 &&
+        h("span", h("i.swatch", { style: { background: cssColour(value) } }), `c${value}`),
+      thing &&
+        `${sight.names[thing.id] ?? ""}#${thing.id} · ${thing.look.width}x${thing.look.height}`,
     );
   }
 
@@ -81,8 +93,8 @@ export function boardPane(signal, reel, cursor, redraw) {
     const before = reel.before(step.index);
     const afresh = !animated && step.levels_completed !== step.level && step.state !== "WIN";
     return [
-      shown.has("objects") && sight && overlays.objects(sight),
       shown.has("changes") && before && !afresh && overlays.changes(cells, before, sight),
+      shown.has("objects") && sight && overlays.objects(sight),
       shown.has("bars") && sight && overlays.bars(sight),
       step.x != null && !afresh && overlays.click(step.x, step.y),
     ];
@@ -90,11 +102,13 @@ export function boardPane(signal, reel, cursor, redraw) {
 
   pane.draw = (step) => {
     Object.keys(LAYERS).forEach((layer, place) => (buttons[place].ariaPressed = shown.has(layer)));
-    const behind = step && !reel.sight(step.index) && step.index - reel.perceived > 200;
-    progress.textContent = behind ? `Perceiving: step ${count(reel.perceived)}` : "";
+    const behind = step && !reel.sight(step.index) && step.index - reel.perceived > LONG_WAIT;
     picture = step && choosePicture(step);
     if (!picture) return;
-    frames.draw(step);
+    const unscrolled = picture.origin && picture.cells.length === SIZE * SIZE;
+    if (behind) progress.textContent = `Perceiving: step ${count(reel.perceived)}`;
+    else progress.textContent = unscrolled ? "The view hasn't scrolled" : "";
+    frames.draw(picture.origin ? { frames: 1 } : step);
     const now = [picture.cells, picture.sight, step, [...shown].join()];
     if (now.every((part, place) => part === drawn[place])) return;
     drawn = now;

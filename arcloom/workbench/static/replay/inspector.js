@@ -8,18 +8,25 @@ export function inspectorPane(reel, cursor) {
   const summary = h("div.summary");
   const heading = h("header");
   const messages = transcript(reel.address);
-  const element = h("section.inspector", { "aria-label": "This step" }, summary, heading, messages.element);
+  const nodes = h("footer");
+  const parts = [summary, heading, messages.element, nodes];
+  const element = h("section.inspector", { "aria-label": "This step" }, parts);
   let turn;
 
   function draw(step) {
     if (!step) return;
     const { board, ...facts } = step;
-    refill(summary, [facts, reel.sight(step.index)?.line], ([facts, line]) => describe(facts, line));
+    refill(summary, [facts, reel.sight(step.index)?.line], ([facts, line]) =>
+      describe(facts, line),
+    );
     const found = reel.turn(step.index);
     messages.element.classList.toggle("outdated", !found);
     if (!found) return;
     turn = found;
-    refill(heading, [turn.first, turn.last, turn.turn, turn.events.length], () => headline(turn, reel.game));
+    refill(heading, [turn.first, turn.last, turn.turn, turn.events.length], () =>
+      headline(turn, reel.game),
+    );
+    refill(nodes, turn.turn?.seconds ?? {}, nodeTimes);
     messages.show(turn, step, cursor.following && reel.live);
   }
 
@@ -51,11 +58,20 @@ function outcome(step) {
   if (!step.known) return h("span.tag.missed.right", "reply lost");
   if (step.state === "WIN") return h("span.tag.won.right", "game won");
   if (step.state === "GAME_OVER") return h("span.tag.failed.right", "game over");
-  return step.index > 0 && step.levels_completed > step.level && h("span.tag.won.right", "level won");
+  return (
+    step.index > 0 && step.levels_completed > step.level && h("span.tag.won.right", "level won")
+  );
+}
+
+function nodeTimes(seconds) {
+  return Object.entries(seconds).map(([node, spent]) =>
+    h("span", h("b", node), ` ${duration(spent)}`),
+  );
 }
 
 function headline({ turn, first, last, events }, game) {
-  if (game.status === "recording") return h("h3", `A recording of ${game.game_id ?? "an unnamed game"}`);
+  if (game.status === "recording")
+    return h("h3", `A recording of ${game.game_id ?? "an unnamed game"}`);
   const calls = events.filter((event) => event.kind === "ModelCall" && event.model !== "seat");
   const total = (name) => calls.reduce((sum, call) => sum + (call[name] ?? 0), 0);
   const usage = { input_tokens: total("input_tokens"), output_tokens: total("output_tokens") };
@@ -67,9 +83,8 @@ function headline({ turn, first, last, events }, game) {
     total("cost") && dollars(total("cost")),
     turn && duration(seconds.reduce((sum, [, spent]) => sum + spent, 0)),
   ];
-  const title = seconds.map(([node, spent]) => `${node}: ${duration(spent)}`).join("\n");
   return [
     h("h3", turn ? `Turn ${count(turn.number)}` : "This turn"),
-    h("span.dim", { title }, facts.filter(Boolean).join(" · ")),
+    h("span.dim", facts.filter(Boolean).join(" · ")),
   ];
 }

@@ -30,7 +30,10 @@ export function objects(sight) {
 export function changes(board, before, sight) {
   const differs = (x, y) => board[y * SIZE + x] !== before[y * SIZE + x];
   const moves = sight?.events.filter((event) => event.kind === "moved") ?? [];
-  return [stroke("change", `M0 0${edges(SIZE, SIZE, differs)}`), stroke("move", moves.map(arrow).join(""))];
+  return [
+    stroke("change", `M0 0${edges(SIZE, SIZE, differs)}`),
+    stroke("move", moves.map(arrow).join("")),
+  ];
 }
 
 export function bars(sight) {
@@ -67,7 +70,10 @@ function covers({ width, height, cells }, x, y) {
 
 function outlineOf({ x, y, look }) {
   if (!outlines.has(look)) {
-    outlines.set(look, edges(look.width, look.height, (x, y) => covers(look, x, y)));
+    outlines.set(
+      look,
+      edges(look.width, look.height, (x, y) => covers(look, x, y)),
+    );
   }
   return `M${x} ${y}${outlines.get(look)}`;
 }
@@ -82,10 +88,18 @@ function edges(width, height, holds) {
     pen = [x + across, y + down];
   };
   for (let y = 0; y <= height; y++) {
-    eachRun(width, (x) => inside(x, y) !== inside(x, y - 1), (x, length) => draw(x, y, length, 0));
+    eachRun(
+      width,
+      (x) => inside(x, y) !== inside(x, y - 1),
+      (x, length) => draw(x, y, length, 0),
+    );
   }
   for (let x = 0; x <= width; x++) {
-    eachRun(height, (y) => inside(x, y) !== inside(x - 1, y), (y, length) => draw(x, y, 0, length));
+    eachRun(
+      height,
+      (y) => inside(x, y) !== inside(x - 1, y),
+      (y, length) => draw(x, y, 0, length),
+    );
   }
   return path;
 }

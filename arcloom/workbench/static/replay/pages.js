@@ -36,7 +36,7 @@ export class Pages {
   async #work() {
     this.#busy = true;
     const lacking = (number) => !this.#kept.has(number) || this.#stale.has(number);
-    for (let number; !this.signal.aborted && (number = this.#wanted.find(lacking)) != null; ) {
+    for (let number; !this.signal.aborted && (number = this.#wanted.find(lacking)) != null;) {
       this.#stale.delete(number);
       const page = await this.load(number).catch(wait);
       if (page) this.#keep(number, page);

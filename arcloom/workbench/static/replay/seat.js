@@ -25,7 +25,10 @@ export function seatPane(signal, reel, cursor, board) {
   const address = `${reel.address}/seat`;
   const element = h("section.seat", { "aria-label": "Seat", hidden: true });
   const button = h("span.steering");
-  const expect = h("input", { placeholder: "Predict, as in: cell 12,40=9", "aria-label": "Prediction" });
+  const expect = h("input", {
+    placeholder: "Predict, as in: cell 12,40=9",
+    "aria-label": "Prediction",
+  });
   const taken = () => reel.live && reel.game.models.planner === "seat";
   const waiting = [];
   let keys = null;
@@ -65,8 +68,11 @@ export function seatPane(signal, reel, cursor, board) {
   async function press(id, cell) {
     if (!cursor.following) {
       cursor.seek(Infinity);
-      return toast("Nothing was played, as you were looking at an earlier board. This is the newest.");
+      return toast(
+        "Nothing was played, as you were looking at an earlier board. This is the newest.",
+      );
     }
+    if (!offered(id)) return toast(`${nameOf(id)} can't be played now.`);
     if (waiting.length > TYPE_AHEAD) return;
     if (waiting.push({ action: nameOf(id), ...cell, expect: expect.value || null }) > 1) return;
     try {
@@ -84,10 +90,15 @@ export function seatPane(signal, reel, cursor, board) {
     cursor.animate();
   }
 
-  function pad({ available, state }) {
-    const offered = (id) => id === 0 || (state !== "GAME_OVER" && (!available.length || available.includes(id)));
+  function offered(id) {
+    const { available = [], state } = reel.step(reel.game.last) ?? {};
+    return id === 0 || (state !== "GAME_OVER" && (!available.length || available.includes(id)));
+  }
+
+  function pad() {
     const key = ([id, , cap]) =>
-      offered(id) && h("button", { onclick: () => press(id) }, h("kbd", cap), nameOf(id).replace("ACTION", "A"));
+      offered(id) &&
+      h("button", { onclick: () => press(id) }, h("kbd", cap), nameOf(id).replace("ACTION", "A"));
     return [
       h("b", "You are playing"),
       PAD.map(key),
@@ -103,11 +114,21 @@ export function seatPane(signal, reel, cursor, board) {
     const newest = reel.step(reel.game.last);
     element.hidden = !keys;
     board.element.classList.toggle("playing", Boolean(keys));
-    if (keys && newest) refill(element, { available: newest.available, state: newest.state }, pad);
-    refill(button, [reel.live, taken(), wanted], () => reel.live && [
-      !wanted && h("button.primary", { onclick: take, title: "S" }, taken() ? "Play" : "Take the seat"),
-      taken() && h("button", { onclick: handBack }, "Leave the seat"),
-    ]);
+    if (keys && newest) refill(element, [newest.available, newest.state], pad);
+    refill(
+      button,
+      [reel.live, taken(), wanted],
+      () =>
+        reel.live && [
+          !wanted &&
+            h(
+              "button.primary",
+              { onclick: take, title: "S" },
+              taken() ? "Play it yourself" : "Take the seat",
+            ),
+          taken() && h("button", { onclick: handBack }, "Leave the seat"),
+        ],
+    );
   }
 
   return { element, button, draw, keys: [["S", "Take the seat", take]] };

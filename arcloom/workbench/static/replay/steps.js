@@ -9,7 +9,11 @@ const MARGIN = 4;
 
 export function stepList(signal, reel, cursor, redraw) {
   const sheet = h("div");
-  const element = h("section.steps", { "aria-label": "Steps", tabindex: -1, onscroll: redraw }, sheet);
+  const element = h(
+    "section.steps",
+    { "aria-label": "Steps", tabindex: -1, onscroll: redraw },
+    sheet,
+  );
   let height = 0;
   let centred;
 
@@ -26,7 +30,8 @@ export function stepList(signal, reel, cursor, redraw) {
     const top = index * ROW - element.scrollTop;
     if (top < -height / 2 || top > height * 1.5) element.scrollTop += top - height / 2;
     else if (top < MARGIN * ROW) element.scrollTop += top - MARGIN * ROW;
-    else if (top > height - (MARGIN + 1) * ROW) element.scrollTop += top - height + (MARGIN + 1) * ROW;
+    else if (top > height - (MARGIN + 1) * ROW)
+      element.scrollTop += top - height + (MARGIN + 1) * ROW;
   }
 
   /** Returns the indices of the rows drawn. */
@@ -43,7 +48,11 @@ export function stepList(signal, reel, cursor, redraw) {
   function row(index) {
     const step = reel.step(index);
     const sight = reel.sight(index);
-    const kinds = [step && markOf(step), sight?.noop && "noop", index === cursor.index && "current"];
+    const kinds = [
+      step && markOf(step),
+      sight?.noop && "noop",
+      index === cursor.index && "current",
+    ];
     return h(
       "div.step",
       { class: kinds, style: { top: `${index * ROW}px`, height: `${ROW}px` }, title: sight?.line },

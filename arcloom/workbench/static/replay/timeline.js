@@ -18,13 +18,26 @@ const STRIDE = 10;
 export function timelinePane(reel, cursor) {
   const drawing = h("div.drawing");
   const head = h("div.head");
-  const track = h("div.track", { role: "slider", tabindex: 0, "aria-label": "Step" }, drawing, head);
+  const track = h(
+    "div.track",
+    { role: "slider", tabindex: 0, "aria-label": "Step" },
+    drawing,
+    head,
+  );
   const play = h("button.play", { title: "Space", onclick: togglePlay });
   const position = h("span.position");
-  const follow = h("button.toggle.live", { title: "End", onclick: () => cursor.seek(Infinity) }, "Live");
+  const follow = h(
+    "button.toggle.live",
+    { title: "End", onclick: () => cursor.seek(Infinity) },
+    "Live",
+  );
   const jumps = h("span.jumps.right");
   const onchange = () => (setSpeed(Number(speed.value)), speed.blur());
-  const speed = select({ "aria-label": "Speed", onchange }, SPEEDS.map((n) => [n, `${n} / s`]), cursor.speed);
+  const speed = select(
+    { "aria-label": "Speed", onchange },
+    SPEEDS.map((n) => [n, `${n} / s`]),
+    cursor.speed,
+  );
 
   function togglePlay() {
     if (cursor.playing) cursor.stop();
@@ -42,13 +55,22 @@ export function timelinePane(reel, cursor) {
 
   function jumper([keys, kind, label], number) {
     const button = (backwards, name, sign) =>
-      h("button.quiet", {
-        "aria-label": `${name} ${kind}`,
-        title: `${name} ${kind} (${keys.split(" ")[Number(backwards)]})`,
-        disabled: !number,
-        onclick: () => jump(kind, backwards),
-      }, sign);
-    const caption = h("span", h("i.dot", { class: kind }), `${label} `, h("span.dim", count(number)));
+      h(
+        "button.quiet",
+        {
+          "aria-label": `${name} ${kind}`,
+          title: `${name} ${kind} (${keys.split(" ")[Number(backwards)]})`,
+          disabled: !number,
+          onclick: () => jump(kind, backwards),
+        },
+        sign,
+      );
+    const caption = h(
+      "span",
+      h("i.dot", { class: kind }),
+      `${label} `,
+      h("span.dim", count(number)),
+    );
     return h("span.jump", button(true, "Previous", "‹"), caption, button(false, "Next", "›"));
   }
 
@@ -66,23 +88,35 @@ export function timelinePane(reel, cursor) {
     refill(drawing, [game.last, sizes], () => [bands(game), ticks(game)]);
     refill(jumps, sizes, () => JUMPS.map((kind) => jumper(kind, game.marks[kind[1]].length)));
     refill(play, cursor.playing, (playing) => (playing ? "Stop" : "Play"));
-    refill(position, [cursor.index, last], () => [h("b", count(cursor.index)), ` / ${count(last)}`]);
+    refill(position, [cursor.index, last], () => [
+      h("b", count(cursor.index)),
+      ` / ${count(last)}`,
+    ]);
     head.style.left = percent(cursor.index, game);
     Object.assign(track, { ariaValueMin: 0, ariaValueMax: last, ariaValueNow: cursor.index });
     Object.assign(follow, { hidden: !reel.live, ariaPressed: cursor.following });
   }
 
-  const walk = (key, event) => cursor.seek(cursor.index + (key ? 1 : -1) * (event.shiftKey ? STRIDE : 1));
+  const walk = (key, event) =>
+    cursor.seek(cursor.index + (key ? 1 : -1) * (event.shiftKey ? STRIDE : 1));
   const keys = [
     ["ArrowLeft ArrowRight", "One step; ten with Shift", walk],
     ["k j", "The same", walk],
     ["Home End", "First step; newest, and follow", (key) => cursor.seek(key ? Infinity : 0)],
     ["Space", "Play, stop", togglePlay],
-    ["- +", "Slower, faster", (key) => setSpeed(SPEEDS[SPEEDS.indexOf(cursor.speed) + (key ? 1 : -1)])],
+    [
+      "- +",
+      "Slower, faster",
+      (key) => setSpeed(SPEEDS[SPEEDS.indexOf(cursor.speed) + (key ? 1 : -1)]),
+    ],
     ...JUMPS.map(([keys, kind]) => [keys, `Next, previous ${kind}`, (key) => jump(kind, key > 0)]),
   ];
   const controls = h("div.transport", play, speed, position, follow, jumps);
-  return { element: h("section.timeline", { "aria-label": "Timeline" }, track, controls), draw, keys };
+  return {
+    element: h("section.timeline", { "aria-label": "Timeline" }, track, controls),
+    draw,
+    keys,
+  };
 }
 
 function percent(steps, game) {
@@ -96,7 +130,9 @@ function bands(game) {
     const baseline = game.baselines?.[level];
     const title = `Level ${level + 1} · ${plural(end - start, "action")}${baseline ? `, baseline ${baseline}` : ""}`;
     const style = { left: percent(start, game), width: percent(end - start, game) };
-    return end > start && h("div.band", { style, title, class: level < ends.length - 1 && "won" }, title);
+    return (
+      end > start && h("div.band", { style, title, class: level < ends.length - 1 && "won" }, title)
+    );
   });
 }
 

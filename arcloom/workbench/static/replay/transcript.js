@@ -24,15 +24,23 @@ export function transcript(address) {
     }
     const news = turn.events.filter((event) => event.number > shown.number);
     if (!news.length) return;
+    for (const event of news) {
+      const parts = [blocks(event, picture)].flat().filter(Boolean);
+      if (turn.ends && event.number > turn.ends && parts.length && !shown.divided) {
+        shown.divided = true;
+        element.append(h("h3.since", "Since then"));
+      }
+      element.append(...parts);
+    }
     shown.number = news.at(-1).number;
-    element.append(...news.flatMap((event) => blocks(event, picture)).filter(Boolean));
     if (following) element.scrollTop = element.scrollHeight;
   }
 
   function picture(name) {
     const image = h("img", { alt: "A picture that the model was shown" });
     const source = getBlob(`${address}/pictures/${name}`);
-    const enlarge = () => showDialog("As the model saw it", load(image.cloneNode(), source)).classList.add("fitted");
+    const enlarge = () =>
+      showDialog("As the model saw it", load(image.cloneNode(), source)).classList.add("fitted");
     return h("button.picture", { onclick: enlarge, title: "Enlarge" }, load(image, source));
   }
 
@@ -47,7 +55,7 @@ function load(image, blob) {
 }
 
 function silence(step) {
-  if (step.by === "recording") return "A recording holds frames and actions, and no conversation.";
+  if (step.by === "recording") return "Of a recording, only the frames and actions are shown.";
   return "No model was asked in this turn.";
 }
 
@@ -60,9 +68,18 @@ function blocks(event, picture) {
     case "Notice":
       return note("Notice", event.text);
     case "Hinted":
-      return note("Hint", [event.text, event.bar && `Barred: ${event.bar}`, event.unbar && `Freed: ${event.unbar}`].filter(Boolean).join("\n"));
+      return note(
+        "Hint",
+        [event.text, event.bar && `Barred: ${event.bar}`, event.unbar && `Freed: ${event.unbar}`]
+          .filter(Boolean)
+          .join("\n"),
+      );
     case "Ended":
-      return block("ended", ["The game ended ", statusTag(event.status)], event.reason && h("p", event.reason));
+      return block(
+        "ended",
+        ["The game ended ", statusTag(event.status)],
+        event.reason && h("p", event.reason),
+      );
     default:
       return null;
   }
@@ -72,20 +89,32 @@ function said(message, picture) {
   const role = message.role !== "planner" && h("span.tag", message.role);
   const { speaker, text } = message;
   if (speaker === "system") {
-    const summary = h("summary", "Instructions", role, h("span.dim", `${count(text.length)} characters`));
+    const summary = h(
+      "summary",
+      "Instructions",
+      role,
+      h("span.dim", `${count(text.length)} characters`),
+    );
     return h("details.block", summary, h("pre", text));
   }
   if (speaker === "tool") {
-    return block(message.refused ? "refused" : "result", message.refused ? "Refused" : "Result", folded("pre", text, 2 * OUR_LINES));
+    return block(
+      message.refused ? "refused" : "result",
+      message.refused ? "Refused" : "Result",
+      folded("pre", text, 2 * OUR_LINES),
+    );
   }
   if (speaker === "human") {
-    const pictures = message.pictures.length > 0 && h("div.pictures", message.pictures.map(picture));
+    const pictures =
+      message.pictures.length > 0 && h("div.pictures", message.pictures.map(picture));
     return block("shown", ["Shown", role], pictures, folded("pre", text, OUR_LINES));
   }
   return [
     message.reasoning && block("thought", ["Thought", role], folded("p", message.reasoning)),
     text && block("thought", ["Said", role], folded("p", text)),
-    ...message.calls.map((call) => block("ran", ["Ran", h("code", call.tool), role], callArguments(call))),
+    ...message.calls.map((call) =>
+      block("ran", ["Ran", h("code", call.tool), role], callArguments(call)),
+    ),
   ];
 }
 
@@ -93,7 +122,10 @@ function callArguments(call) {
   const entries = Object.entries(call.arguments);
   return entries.map(([name, value]) => {
     if (call.tool === "act" && name === "steps") return folded("pre", plannedSteps(value));
-    return folded(name === "code" ? "pre" : "p", entries.length > 1 && name !== "code" ? `${name}: ${value}` : value);
+    return folded(
+      name === "code" ? "pre" : "p",
+      entries.length > 1 && name !== "code" ? `${name}: ${value}` : value,
+    );
   });
 }
 
@@ -121,11 +153,15 @@ function block(kind, title, ...content) {
 
 function folded(tag, text, room = MODEL_LINES) {
   const lines = text.split("\n");
-  const start = lines.slice(0, room).join("\n").slice(0, room * LINE_LENGTH);
+  const start = lines
+    .slice(0, room)
+    .join("\n")
+    .slice(0, room * LINE_LENGTH);
   // Folding away a line or two would save no room.
   if (text.length - start.length < LINE_LENGTH && lines.length <= room + 2) return h(tag, text);
   const unfold = () => fill(element, text);
-  const rest = lines.length > room ? plural(lines.length, "line") : plural(text.length, "character");
+  const rest =
+    lines.length > room ? plural(lines.length, "line") : plural(text.length, "character");
   const element = h(tag, start, "… ", h("button.link", { onclick: unfold }, `all ${rest}`));
   return element;
 }

@@ -27,7 +27,11 @@ export async function replayView({ signal, query }, run, play) {
 
   const reel = new Reel(signal, run, play, redraw);
   const cursor = new Cursor(signal, reel, redraw);
-  await poll(signal, () => (reel.live ? 350 : 3000), () => reel.refresh());
+  await poll(
+    signal,
+    () => (reel.live ? 350 : 3000),
+    () => reel.refresh(),
+  );
 
   const list = stepList(signal, reel, cursor, redraw);
   const board = boardPane(signal, reel, cursor, redraw);
@@ -61,6 +65,7 @@ export async function replayView({ signal, query }, run, play) {
 }
 
 function notOpened({ live, game }) {
-  if (live) return empty("This game hasn't opened yet", "It appears here as soon as its turn comes.");
+  if (live)
+    return empty("This game hasn't opened yet", "It appears here as soon as its turn comes.");
   return empty("This game never opened", game.reason);
 }
