@@ -9,7 +9,7 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
-from arcloom.seat import Seat, View
+from arcloom.seat import Picture, Seat, View
 from arcloom.seating import take_seat, tools_in_seat
 from arcloom.settings import Settings
 from arena.errors import ArenaError, UserError
@@ -33,7 +33,7 @@ class SeatServer:
         self._hosted += [self._seat] if hosted else []
         view = self._seat.status()
         heading = f"{self._seat.instructions()}\n\n## Run {self._seat.run.name}"
-        return View(f"{heading}\n\n{view.text}", view.pictures)
+        return View((heading, *view.parts))
 
     def status(self) -> View:
         return self._seated().status()
@@ -52,11 +52,7 @@ class SeatServer:
 
     async def call_tool(self, _: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         view = await asyncio.to_thread(self._answer, call.name, call.arguments or {})
-        content: list[types.ContentBlock] = [types.TextContent(text=view.text)]
-        for png in view.pictures.values():
-            encoded = base64.b64encode(png).decode()
-            content.append(types.ImageContent(data=encoded, mime_type="image/png"))
-        return types.CallToolResult(content=content, is_error=view.refused)
+        return types.CallToolResult(content=list(map(_block, view.parts)), is_error=view.refused)
 
     def _answer(self, tool: str, arguments: dict[str, Any]) -> View:
         try:
@@ -65,12 +61,18 @@ class SeatServer:
                 return view
             return self._seated().call(tool, arguments)
         except (UserError, ArenaError, Refusal) as error:
-            return View(str(error), {}, refused=True)
+            return View((str(error),), refused=True)
 
     def _seated(self) -> Seat:
         if self._seat is None:
             raise Refusal("No game is open. Call `start` first.")
         return self._seat
+
+
+def _block(part: str | Picture) -> types.ContentBlock:
+    if isinstance(part, str):
+        return types.TextContent(text=part)
+    return types.ImageContent(data=base64.b64encode(part.png).decode(), mime_type="image/png")
 
 
 def serve(settings: dict[str, Any]) -> None:

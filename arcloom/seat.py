@@ -23,12 +23,21 @@ ROLE = "planner"
 
 
 @dataclass(frozen=True, slots=True)
-class View:
-    """What the planner has been told since it last spoke. `pictures` are PNG, by name."""
+class Picture:
+    name: str
+    png: bytes
 
-    text: str
-    pictures: dict[str, bytes]
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What the planner has been told since it last spoke, in order."""
+
+    parts: tuple[str | Picture, ...]
     refused: bool = False
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part for part in self.parts if isinstance(part, str))
 
 
 @dataclass(frozen=True)
@@ -135,11 +144,12 @@ class Seat:
 
     def _view(self, log: GameLog, messages: list[Message]) -> View:
         told = [message for message in messages if message.speaker in ("human", "tool")]
-        texts = [message.text for message in told]
+        parts: list[str | Picture] = []
+        for message in told:
+            parts += [message.text, *(Picture(n, log.picture(n)) for n in message.pictures)]
         if not self._is_playing(log):
-            texts.append(self._ending(log))
-        pictures = {name: log.picture(name) for message in told for name in message.pictures}
-        return View("\n".join(texts), pictures, any(message.refused for message in told))
+            parts.append(self._ending(log))
+        return View(tuple(parts), any(message.refused for message in told))
 
     def _ending(self, log: GameLog) -> str:
         game = Tally(self.play).result(log, live=False)

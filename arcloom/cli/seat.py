@@ -110,9 +110,12 @@ def _arguments(tool: str, text: str) -> dict[str, Any]:
 def _show(seat: "Seat", view: "View", *, full: bool, json: bool) -> None:
     folder = seat.run.play_folder(seat.play) / "pictures"
     folder.mkdir(exist_ok=True)
-    paths = [folder / f"{name[:8]}.png" for name in view.pictures]
-    for path, png in zip(paths, view.pictures.values(), strict=True):
-        path.write_bytes(png)
+    lines, paths = [], []
+    for part in view.parts:
+        if not isinstance(part, str):
+            paths.append(folder / f"{part.name[:8]}.png")
+            paths[-1].write_bytes(part.png)
+        lines.append(part if isinstance(part, str) else f"Picture: {paths[-1]}")
     more: dict[str, Any] = {"prompt": seat.instructions(), "tools": seat.tools()} if full else {}
     if json:
         shown = {"text": view.text, "pictures": list(map(str, paths)), "refused": view.refused}
@@ -122,7 +125,7 @@ def _show(seat: "Seat", view: "View", *, full: bool, json: bool) -> None:
         say(f"{more['prompt']}\n\n## Tools\n\nCall one with: arcloom seat call TOOL JSON")
         say(f"{', '.join(PLAIN_ARGUMENT)} also take plain text, and `-` reads standard input.\n")
         say("\n\n".join(map(_described, more["tools"])) + f"\n\n## Run {seat.run.name}\n")
-    say("\n".join([view.text, *(f"Picture: {path}" for path in paths)]))
+    say("\n".join(lines))
 
 
 def _described(tool: dict[str, Any]) -> str:

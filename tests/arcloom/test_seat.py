@@ -89,13 +89,13 @@ def test_mcp_offers_the_same_tools_with_pictures_inline(home):
             assert (
                 "Did you mean" in (await client.call_tool("start", {"game": "til"})).content[0].text
             )
-            words, picture = (await client.call_tool("start", {"game": "tile"})).content
+            words, _, picture = (await client.call_tool("start", {"game": "tile"})).content
             assert "## Score" in words.text
             assert base64.b64decode(picture.data).startswith(PNG)
             assert (await client.call_tool("act", {"steps": ["RESET"]})).is_error
             won = await client.call_tool("act", batch(SOLUTIONS["tile"][0]))
-            assert "Level 2 of 4" in won.content[0].text
-            assert [part.type for part in won.content] == ["text", "image", "image"]
+            assert "Level 2 of 4" in won.content[1].text
+            assert [part.type for part in won.content] == ["text", "text", "image", "image"]
 
     asyncio.run(session())
     wait_until(lambda: not find_run(home).is_live())
