@@ -1,5 +1,7 @@
 """Connects the brain to a game: bursts of play through the gate, and notes for the journal."""
 
+from collections.abc import Callable
+
 from agents.explorer.brain import Explorer
 from agents.explorer.findings import findings, untried
 from arena.types import Action
@@ -59,8 +61,8 @@ class Player:
         self._learnt = stop
 
 
-def explore(context: Context, actions: int) -> int:
-    """Play up to `actions`, fewer if a level is won or the game ends. Returns how many."""
+def explore(context: Context, actions: int, until: Callable[[], bool] | None = None) -> int:
+    """Play up to `actions`, and return how many. A won level ends the burst, as does `until`."""
     player, barred = context.part(Player), barred_actions(context)
     first = len(context.history)
     try:
@@ -70,7 +72,7 @@ def explore(context: Context, actions: int) -> int:
             if move is None:
                 raise Halt("stopped", "Every action is barred. Free one, and resume the run.")
             context.gate.play([move], by="explorer", allow_noops=True)
-            if context.history.latest.level_won:
+            if context.history.latest.level_won or (until and until()):
                 break
     finally:
         player.write_journal()

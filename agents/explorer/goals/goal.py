@@ -34,7 +34,7 @@ type Name = tuple[Relation, tuple[int, ...]]
 class Goal:
     relation: Relation
     colours: tuple[int, ...]
-    """With the relation, these name it across levels. None, if it is about several pairs."""
+    """With the relation, these name it across levels. Empty where no one colour is meant."""
     measures: tuple[Measure, ...]
     weight: float
     best: float = 1.0

@@ -1,9 +1,12 @@
 import pytest
+from langgraph.runtime import Runtime
 
 from agents.explorer import play, tools
 from arena.errors import OutcomeUnknown
 from arena.types import Action, GameState
+from graph.nodes.explore import explore as explore_node
 from memory.events import Hinted
+from memory.inbox import HINT
 from tests.support.playing import game_context
 from tests.support.solutions import SOLUTIONS
 from tools.gate import Move
@@ -121,3 +124,10 @@ def test_route_refuses_at_no_cost(tmp_path, arguments, message):
         with pytest.raises(Refusal, match=message):
             tools.route(context, **arguments)
         assert not actions_of(context)
+
+
+def test_a_letter_in_the_inbox_ends_the_nodes_burst(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        context.log.inbox.post(HINT, Hinted(text="Go left.").model_dump())
+        explore_node({"step": 0}, Runtime(context=context))
+        assert len(actions_of(context)) == 1
