@@ -18,12 +18,15 @@ def ui(
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
 ) -> None:
     """Open the workbench: runs, replays, the journal and the graph, in your browser."""
+    import signal
     import threading
     import webbrowser
 
     from arcloom.settings import Settings
     from arcloom.workbench.server import open_workbench
 
+    # Like Ctrl-C, so that the copies of recordings are cleared away.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), open_workbench(Settings.load(), target, port) as workbench:
         say(workbench.url)
         note("Whoever has this address can steer your runs. Ctrl-C stops the workbench.")

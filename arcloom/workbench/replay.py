@@ -22,6 +22,13 @@ from memory.log import Record
 # The page asks for steps this many at a time: more than its list shows, and about 130 kB.
 PAGE = 32
 MAX_STEP = 10**9
+# In SQL, because making a Record of each of 20,000 steps would be most of the time to open them.
+MARKS = {
+    "miss": "miss != ''",
+    "held": "expect != '' AND known AND ifnull(miss, '') = ''",
+    "death": f"state = '{GameState.GAME_OVER}'",
+    "level": "step > 0 AND levels_completed != level",
+}
 
 Index = Annotated[int, Path(ge=0, le=MAX_STEP)]
 
@@ -33,18 +40,16 @@ _counting = threading.Lock()
 def timeline(game: TheGame, start: Annotated[int, Query(ge=0, le=MAX_STEP)] = 0) -> Json:
     """How the game stands, and the steps worth a mark from `start` on."""
     standing = standing_of(game)
-    records = game.log.records(start)
-    deaths = [r.index for r in records if r.state is GameState.GAME_OVER]
+    last = game.log.last()
+
+    def select(columns: str, condition: str = "TRUE") -> list[Any]:
+        query = f"SELECT {columns} FROM steps WHERE step BETWEEN ? AND ? AND {condition} ORDER BY 1"
+        return game.log.connection.execute(query, (start, last)).fetchall()
+
+    marks = {kind: [step for (step,) in select("step", test)] for kind, test in MARKS.items()}
     steered = [*game.log.events(GraphVersion)[1:], *game.log.events(Hinted)]
-    marks = {
-        "miss": [r.index for r in records if r.miss],
-        "held": [r.index for r in records if r.expect and r.known and not r.miss],
-        "death": deaths,
-        "level": [r.index for r in records if r.index and r.levels_completed != r.level],
-        "steered": sorted(logged.step for logged in steered if logged.step >= start),
-    }
-    actors = [(next(same).index, by) for by, same in groupby(records, lambda record: record.by)]
-    last = records[-1].index if records else game.log.last()
+    marks["steered"] = sorted(logged.step for logged in steered if logged.step >= start)
+    actors = [next(same) for _, same in groupby(select("step, actor"), lambda row: row[1])]
     return Json(standing | {"page": PAGE, "last": last, "marks": marks, "actors": actors})
 
 

@@ -15,7 +15,7 @@ MARKUP = '<img src=x onerror="document.title=1"><script>alert(1)</script><b>bold
 KEYS = "/runs/demo/keys-0"
 MISS, LEVEL = 3, 7
 # Slow enough to be caught before it wins.
-EXPLORER = {"graph": "explorer", "pace": 0.05}
+EXPLORER = {"graph": "explorer", "pace": 0.25}
 NODES = """
 def count(state):
     return {"briefing": ["Counted."]}

@@ -8,7 +8,9 @@ export const SPEEDS = [2, 5, 15, 60];
 const FASTEST_ANIMATED = 5;
 const FRAME_MILLISECONDS = 40;
 // While a scrub outruns the server, the latest of these places to have arrived is shown.
-const TRAIL = 12;
+const TRAIL = 30;
+// A scrub that rests for this long has ended.
+const REST_MILLISECONDS = 90;
 
 export class Cursor {
   index = 0;
@@ -18,6 +20,9 @@ export class Cursor {
   following = false;
   playing = false;
   speed = 5;
+  /** Whether a scrub is passing over so many steps that only boards are worth fetching. */
+  rushing = false;
+  #rest;
   #trail = [];
   // Each motion has a number, and ends when another begins.
   #motion = 0;
@@ -37,6 +42,16 @@ export class Cursor {
     this.#move(index);
     this.frame = frame;
     this.following = index >= this.reel.game.last && frame == null;
+  }
+
+  scrub(index) {
+    this.rushing = Math.abs(index - this.index) > this.reel.game.page / 2;
+    this.seek(index);
+    clearTimeout(this.#rest);
+    this.#rest = setTimeout(() => {
+      this.rushing = false;
+      this.onchange();
+    }, REST_MILLISECONDS);
   }
 
   /** Call this when the game has gone on. */

@@ -19,7 +19,7 @@ export function inspectorPane(reel, cursor) {
     refill(summary, [facts, reel.sight(step.index)?.line], ([facts, line]) =>
       describe(facts, line),
     );
-    const found = reel.turn(step.index);
+    const found = !cursor.rushing && reel.turn(step.index);
     messages.element.classList.toggle("outdated", !found);
     if (!found) return;
     turn = found;

@@ -63,6 +63,11 @@ export class Reel {
     this.sights.want(last < 0 ? [] : [...pages, this.#page(last)]);
   }
 
+  wantBoardOnly(index) {
+    this.steps.want([this.#page(index)]);
+    this.sights.want([]);
+  }
+
   step(index) {
     return this.steps.get(this.#page(index))?.steps[index % this.game.page];
   }

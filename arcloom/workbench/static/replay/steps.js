@@ -1,6 +1,6 @@
 // The list of steps. Only the rows in sight exist.
 
-import { fill, h } from "../dom.js";
+import { h, refill } from "../dom.js";
 import { shortAction } from "../format.js";
 
 const ROW = 24;
@@ -35,24 +35,21 @@ export function stepList(signal, reel, cursor, redraw) {
   }
 
   /** Returns the indices of the rows drawn. */
-  function draw() {
+  function draw(current) {
     sheet.style.height = `${(reel.game.last + 1) * ROW}px`;
-    if (height && centred !== cursor.index) bringIntoSight((centred = cursor.index));
+    if (height && centred !== current) bringIntoSight((centred = current));
     const first = Math.floor(element.scrollTop / ROW);
     const length = Math.min(Math.ceil(height / ROW) + 1, reel.game.last + 1 - first);
     const indices = Array.from({ length }, (_, offset) => first + offset);
-    fill(sheet, indices.map(row));
+    const contents = indices.map((index) => [reel.step(index)?.miss, reel.sight(index)?.line]);
+    refill(sheet, [first, current, contents], () => indices.map((index) => row(index, current)));
     return indices;
   }
 
-  function row(index) {
+  function row(index, current) {
     const step = reel.step(index);
     const sight = reel.sight(index);
-    const kinds = [
-      step && markOf(step),
-      sight?.noop && "noop",
-      index === cursor.index && "current",
-    ];
+    const kinds = [step && markOf(step), sight?.noop && "noop", index === current && "current"];
     return h(
       "div.step",
       { class: kinds, style: { top: `${index * ROW}px`, height: `${ROW}px` }, title: sight?.line },

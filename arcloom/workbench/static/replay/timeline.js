@@ -76,7 +76,7 @@ export function timelinePane(reel, cursor) {
 
   function scrub(event) {
     const box = track.getBoundingClientRect();
-    cursor.seek(Math.round(((event.clientX - box.left) / box.width) * reel.game.last));
+    cursor.scrub(Math.round(((event.clientX - box.left) / box.width) * reel.game.last));
   }
   track.onpointerdown = (event) => (track.setPointerCapture(event.pointerId), scrub(event));
   track.onpointermove = (event) => track.hasPointerCapture(event.pointerId) && scrub(event);
@@ -142,17 +142,18 @@ function ticks(game) {
     const places = [...new Set(game.marks[kind].map(x))];
     return svg("path", { class: kind, d: places.map((x) => `M${x} ${top}V${bottom}`).join("") });
   };
+  const crowded = game.last > RESOLUTION / 2;
   const explored = game.actors.map(([start, by], place) => {
     const end = game.actors[place + 1]?.[0] ?? game.last + 1;
     return by === "explorer" ? `M${x(start - 1)} 17H${x(end - 1)}` : "";
   });
   return svg(
     "svg",
-    { viewBox: `0 0 ${RESOLUTION} 18`, preserveAspectRatio: "none" },
+    { viewBox: `0 0 ${RESOLUTION} 18`, preserveAspectRatio: "none", class: crowded && "crowded" },
     svg("path.explored", { d: explored.join("") }),
-    row("held", 10, 15),
-    row("miss", 2, 15),
-    row("death", 2, 15),
+    row("held", 11, 15),
+    row("miss", 6, crowded ? 10 : 15),
+    row("death", 1, 15),
     row("steered", 0, 6),
   );
 }

@@ -46,7 +46,9 @@ export async function replayView({ signal, query }, run, play) {
   draw = () => {
     cursor.keepUp();
     const { step, index, frame } = cursor;
-    reel.want(index, list.draw());
+    const rows = list.draw(cursor.rushing && step ? step.index : index);
+    if (cursor.rushing) reel.wantBoardOnly(index);
+    else reel.want(index, rows);
     board.draw(step);
     inspector.draw(step);
     timeline.draw();
