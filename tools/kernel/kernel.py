@@ -78,7 +78,8 @@ class Kernel:
         context = self._context
         process = self._process or self._start()
         seconds = context.options.python_timeout
-        self._last_allowed_step = len(context.history) - 1 + MAX_ACTIONS
+        steps = len(context.history)
+        self._last_allowed_step = steps - 1 + MAX_ACTIONS
         self._observations_left = MAX_OBSERVATIONS
         try:
             self._catch_up(process)
@@ -92,7 +93,8 @@ class Kernel:
             # Left in the middle of a request, it could answer the next one wrongly.
             self.close()
             raise
-        return Reply(process.output.take(), pictures)
+        played = len(context.history) - steps
+        return Reply(process.output.take() or (f"Played {played}." if played else ""), pictures)
 
     def _start(self) -> Process:
         context, options = self._context, self._context.options

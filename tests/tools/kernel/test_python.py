@@ -56,7 +56,8 @@ def test_pictures_come_back(context):
 
 
 def test_act_goes_through_the_gate_and_repeats_no_step_lines(context, run):
-    assert run("act([3, ('ACTION3', 'change'), {'action': 1}], 'cell 0,0=4', because='look')") == ""
+    said = run("act([3, ('ACTION3', 'change'), {'action': 1}], 'cell 0,0=4', because='look')")
+    assert said == "Played 3."
     assert [(r.action.id, r.expect, r.why) for r in context.log.records(1)] == [
         (3, "", "look"),
         (3, "change", "look"),
@@ -96,7 +97,7 @@ def test_a_runaway_loop_spends_one_batch_at_most(tmp_path):
 def test_required_predictions_bind_python_too(tmp_path):
     with game_context(tmp_path, require_predictions=True) as context:
         assert "requires an `expect`" in python(context, "act(3)").text
-        assert python(context, "act(3, 'change')").text == ""
+        assert python(context, "act(3, 'change')").text == "Played 1."
 
 
 def test_readouts_follow_each_step_whichever_tool_played_it(context, run):
