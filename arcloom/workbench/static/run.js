@@ -62,7 +62,10 @@ function columns(link) {
 }
 
 function levels(game) {
-  const length = Math.max(game.win_levels, game.level_actions.length);
+  const length = Math.max(
+    game.win_levels || game.baselines?.length || 0,
+    game.level_actions.length,
+  );
   return h(
     "div.levels",
     Array.from({ length }, (_, index) => level(game, index)),

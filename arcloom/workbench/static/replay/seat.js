@@ -37,7 +37,9 @@ export function seatPane(signal, reel, cursor, board) {
   async function take() {
     if (!reel.live) return;
     const [answer] = await send("PUT", address);
-    if (answer?.outcome === "queued") toast("The seat is yours when this turn ends.");
+    if (answer?.outcome === "queued") {
+      toast(`The seat is yours when ${reel.game.paused ? "you continue" : "this turn ends"}.`);
+    }
     wanted = true;
     cursor.seek(Infinity);
     await reel.refresh();
