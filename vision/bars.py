@@ -41,6 +41,10 @@ class Bar:
     change: int = 0
     spent: int = 0
     actions: int = 0
+    wraps: bool = False
+    """Whether it has been seen to run out and start another lap."""
+    follows: bool = False
+    """Whether it is such a later lap."""
 
     @property
     def rate(self) -> float:
@@ -71,7 +75,8 @@ class Bar:
         value = self.read(planes)
         change = value - self.value
         looks = self.box, self.cells, self.colour, self.spent_colour
-        return Bar(*looks, value, change, self.spent + max(0, -change), self.actions + 1)
+        counts = value, change, self.spent + max(0, -change), self.actions + 1
+        return Bar(*looks, *counts, self.wraps, self.follows)
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,6 +166,14 @@ class BarFinder:
 
     def _believe(self, bar: Bar) -> None:
         # A bar that runs out may start another lap in other colours, and so replace itself.
+        if lap := next((old for old in self.bars if old.cells & bar.cells and not old.value), None):
+            bar = replace(bar, follows=True)
+            self._known = [
+                replace(old, wraps=True)
+                if (old.cells, old.colour) == (lap.cells, lap.colour)
+                else old
+                for old in self._known
+            ]
         self.bars = (*(other for other in self.bars if not other.cells & bar.cells), bar)
         self._known = [*self._known[1 - REMEMBERED :], bar]
 

@@ -92,11 +92,19 @@ def stitch(views: tuple[View, ...], present: set[int]) -> Map:
     """Later views are drawn over earlier ones. Things with `present` ids are drawn only once."""
     xs, ys = zip(*(view.origin for view in views), strict=True)
     pixels = np.full((max(ys) - min(ys) + SIZE, max(xs) - min(xs) + SIZE), CLEAR, np.int8)
-    for view in views:
+
+    def draw(view: View, skip: Cells) -> None:
         x, y = view.origin[0] - min(xs), view.origin[1] - min(ys)
         window = pixels[y : y + SIZE, x : x + SIZE]
-        skip = union([thing.cells for thing in view.movers if thing.id in present], view.skip)
         np.copyto(window, view.board.view(np.int8), where=~mask_of(skip))
+
+    # Each pass leaves out more, so a doubtful cell shows only where no view knows better.
+    draw(views[-1], 0)
+    for view in views:
+        draw(view, union([t.cells for t in view.movers if t.id in present], view.skip))
+    for view in views:
+        # A sprite's outline may have a wall's colour, and so be no part of its thing.
+        draw(view, union([t.box.grown(1).cells for t in view.movers if t.id in present], view.skip))
     return Map(pixels, (min(xs), min(ys)))
 
 

@@ -126,13 +126,13 @@ def _joined(things: list[Thing]) -> Thing:
 @lru_cache(maxsize=1024)
 def _family(look: Look) -> bytes:
     """Equal for shapes that match. Empty for a plain block or a speck."""
-    shape = _reduced(look.pixels != CLEAR)
+    shape = reduced(look.pixels != CLEAR)
     if shape.sum() < MIN_SHAPE or shape.all():
         return b""
     return min(bytes(turned.shape) + turned.tobytes() for turned in (t.of(shape) for t in Turn))
 
 
-def _reduced[T: np.generic](pixels: NDArray[T]) -> NDArray[T]:
+def reduced[T: np.generic](pixels: NDArray[T]) -> NDArray[T]:
     """At the smallest scale that loses nothing."""
     rows = np.flatnonzero((pixels[1:] != pixels[:-1]).any(axis=1)) + 1
     columns = np.flatnonzero((pixels[:, 1:] != pixels[:, :-1]).any(axis=0)) + 1
@@ -142,9 +142,9 @@ def _reduced[T: np.generic](pixels: NDArray[T]) -> NDArray[T]:
 
 def _relation(first: Thing, second: Thing) -> Lookalike:
     a, b = first.look.pixels, second.look.pixels
-    shape, wanted = _reduced(a != CLEAR), _reduced(b != CLEAR)
+    shape, wanted = reduced(a != CLEAR), reduced(b != CLEAR)
     fitting = [turn for turn in Turn if np.array_equal(turn.of(shape), wanted)]
-    exact = [turn for turn in fitting if np.array_equal(turn.of(_reduced(a)), _reduced(b))]
+    exact = [turn for turn in fitting if np.array_equal(turn.of(reduced(a)), reduced(b))]
     scale = max(b.shape) / max(a.shape)
     return Lookalike(first, second, (exact or fitting)[0], scale, recoloured=not exact)
 

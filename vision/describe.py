@@ -1,56 +1,108 @@
 """Percepts in words: a step, a new board, and how its things relate."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
+from arena.types import SIZE
 from vision.bars import Bar
-from vision.cells import box_of, islands, points, union
+from vision.cells import EVERYWHERE, Box, Cells, Vector, box_of, islands, points, shifted, union
 from vision.compare import Lookalike, NearMatch, lookalikes, near_matches
 from vision.lines import animation_lines, step_line
 from vision.percept import Percept
-from vision.salience import TEXTURE, families
+from vision.salience import TEXTURE, composites, families, floor_colours, is_small
 from vision.things import Thing
-from vision.tiles import board_text, find_tiling
+from vision.tilemap import tile_map
+from vision.tiles import board_text
 from vision.wording import Names, at_most, colours, label, labels, portrait
 
-__all__ = ["animation_lines", "board_text", "lookalikes", "relations", "scene", "step_line"]
+__all__ = [
+    "animation_lines",
+    "board_text",
+    "lookalikes",
+    "relations",
+    "scene",
+    "scrolled_scene",
+    "step_line",
+]
 
 # With these, a scene stays under about 600 tokens and its relations under 300.
 MAX_FAMILIES = 20
 MAX_LISTED = 8
 MAX_RELATIONS = 4
+# The looks that are listed beside a map, after a scroll, or as new.
+FEW_FAMILIES = 6
+# A composite of this many parts is listed as one pattern.
+MANY_PARTS = 4
+# A panel with less than this share of cells that aren't floor is only a stretch of floor.
+MIN_PICTURE = 1 / 4
+
+# Outside this, a known thing may look new because the rim or a bar cuts it.
+_UNCUT = Box(0, 0, SIZE, SIZE).grown(-2).cells
 
 
 def scene(percept: Percept, names: Names) -> str:
-    """The floors, tiles and bars, and then a line for each look, the most telling first."""
+    """The floors, bars and tiles, and then a line for each look that the tiles don't show."""
     backdrops = sorted((t for t in percept.things if t.backdrop), key=lambda t: -t.size)
     lines = []
     if backdrops:
         listed = [f"{label(t.id, names)} {colours(t.colours)} {t.box}" for t in backdrops]
         lines.append("large areas: " + "; ".join(listed))
-    if tiling := find_tiling(percept.board, percept.stride):
-        lines.append(f"likely tiles: {tiling.size}x{tiling.size}, one at {tiling.x},{tiling.y}")
     lines += [_bar(bar, number, len(percept.bars)) for number, bar in enumerate(percept.bars, 1)]
     if percept.origin != (0, 0):
         lines.append("the view's 0,0 is {},{} on the map".format(*percept.origin))
-    looks = [_family(family, names) for family in families(percept, names)]
-    return "\n".join(lines + at_most(MAX_FAMILIES, looks, "looks"))
+    marked = {*names, *percept.movers}
+    looks = families(percept, names)
+    if tiles := tile_map(percept, names):
+        floors = floor_colours(percept)
+        told = [
+            _family(family, names)
+            for family in looks
+            if any(thing.id in marked for thing in family)
+            or not (family[0].colour in floors or tiles.shows(family))
+        ]
+        return "\n".join([*lines, tiles.text, *at_most(FEW_FAMILIES, told, "looks")])
+    wholes = [
+        group
+        for group in composites(percept)
+        if len(group) >= MANY_PARTS and not any(thing.id in marked for thing in group)
+    ]
+    parts = {thing.id for group in wholes for thing in group}
+    looks = [[thing for thing in family if thing.id not in parts] for family in looks]
+    told = at_most(MAX_FAMILIES, [_family(family, names) for family in looks if family], "looks")
+    return "\n".join([*lines, *told, *at_most(FEW_FAMILIES, _wholes(wholes), "looks")])
+
+
+def scrolled_scene(percept: Percept, origin: Vector, names: Names) -> str:
+    """The view now that the camera has come from `origin`: its tiles, or else what is new in it."""
+    if tiles := tile_map(percept, names):
+        return f"in view now, {tiles.text}"
+    known = shifted(EVERYWHERE, origin[0] - percept.origin[0], origin[1] - percept.origin[1])
+    come = [[t for t in family if not t.cells & known] for family in families(percept, names)]
+    told = [_family(family, names) for family in come if family]
+    return "came into view: " + ("; ".join(at_most(FEW_FAMILIES, told, "looks")) or "nothing")
 
 
 def relations(percept: Percept, names: Names) -> list[str]:
-    """A board seen before, shapes and panels that match, and things known from earlier levels."""
+    """A board seen before, shapes and panels that match, and what is new on a level."""
     lines = []
     if percept.seen_at is not None and not percept.noop:
         lines.append(f"same board as step {percept.seen_at}")
-    lines += at_most(MAX_RELATIONS, _shapes(lookalikes(percept), names), "shapes that match")
-    panels = [_near_match(match, percept) for match in _one_each(near_matches(percept))]
+    lines += at_most(MAX_RELATIONS, _shapes(_telling(percept), names), "shapes that match")
+    floors = floor_colours(percept)
+    pieces = union(thing.cells for thing in percept.things if thing.colour not in floors)
+    matches = [match for match in near_matches(percept) if _is_picture(match.first, pieces)]
+    if len(composites(percept)) > MAX_RELATIONS:
+        # Among many small patterned tiles, some nearly match by chance.
+        matches = [match for match in matches if not is_small(match.first)]
+    panels = [_near_match(match, percept) for match in _one_each(matches)]
     lines += at_most(MAX_RELATIONS - 1, panels, "panels that nearly match")
-    if percept.restarted and (known := _familiar(percept, names)):
-        lines.append("seen on earlier levels: " + "; ".join(at_most(MAX_LISTED, known, "")))
+    if percept.level_won and percept.restarted and (new := _novelties(percept, names)):
+        lines.append("new on this level: " + "; ".join(at_most(FEW_FAMILIES, new, "")))
     return lines
 
 
 def _bar(bar: Bar, number: int, count: int) -> str:
-    left = "" if bar.steps_left is None else f", empty in ~{bar.steps_left} actions"
+    left = "" if bar.steps_left is None else f", 0 in ~{bar.steps_left} actions"
+    left += ", and then it starts again" if bar.wraps else ""
     name = f"bar{number}" if count > 1 else "bar"
     return f"{name} {colours([bar.colour])} {bar.box}: {bar.value} long{left}"
 
@@ -63,6 +115,44 @@ def _family(things: list[Thing], names: Names) -> str:
         return f"{look}: {len(things)} of them in {box_of(union(t.cells for t in things))}"
     places = [f"{label(thing.id, names)} {thing.x},{thing.y}" for thing in things]
     return f"{look}: " + " ".join(at_most(MAX_LISTED, places, ""))
+
+
+def _wholes(groups: list[list[Thing]]) -> list[str]:
+    """Each composite goes by the id of its largest part."""
+    places: dict[str, list[str]] = defaultdict(list)
+    for group in groups:
+        look, box = _whole(group)
+        places[look].append(f"#{group[0].id} {box.x0},{box.y0}")
+    return [
+        f"{look} pattern: " + " ".join(at_most(MAX_LISTED, at, "")) for look, at in places.items()
+    ]
+
+
+def _whole(group: list[Thing]) -> tuple[str, Box]:
+    box = box_of(union(part.cells for part in group))
+    shown = colours(sorted(colour for part in group for colour in part.colours))
+    return f"{shown} {box.width}x{box.height}", box
+
+
+def _telling(percept: Percept) -> list[Lookalike]:
+    """The pairs that may be a key and its lock, rather than building blocks or scenery."""
+    copies = Counter(thing.look for thing in percept.things)
+    floors = floor_colours(percept)
+
+    def is_telling(pair: Lookalike) -> bool:
+        if pair.first.colour in floors and pair.second.colour in floors and percept.views:
+            return False
+        if pair.turn or pair.scale != 1:
+            return True
+        if pair.recoloured:
+            return not percept.views and copies[pair.first.look] + copies[pair.second.look] <= 2
+        return not percept.views and bool(pair.first.look.turns)
+
+    return list(filter(is_telling, lookalikes(percept)))
+
+
+def _is_picture(box: Box, pieces: Cells) -> bool:
+    return (box.cells & pieces).bit_count() >= MIN_PICTURE * box.width * box.height
 
 
 def _shapes(pairs: list[Lookalike], names: Names) -> list[str]:
@@ -111,13 +201,18 @@ def _near_match(match: NearMatch, percept: Percept) -> str:
     return f"panel {match.second} equals panel {match.first} except at {listed}"
 
 
-def _familiar(percept: Percept, names: Names) -> list[str]:
-    told = []
+def _novelties(percept: Percept, names: Names) -> list[str]:
+    """Each look that no earlier level showed. A composite is told whole, by its box."""
+    wholes = {thing.id: group for group in composites(percept) for thing in group}
+    floors = floor_colours(percept)
+    old_colours = {thing.colours for thing in percept.things if thing.id not in percept.novel}
+    places: dict[str, dict[str, None]] = defaultdict(dict)
     for family in families(percept, names):
-        earlier = percept.familiar.get(family[0].id)
-        if earlier and (earlier in names or (family[0].size > 2 and len(family) <= TEXTURE)):
-            kept_id = [thing.id for thing in family] == [earlier]
-            told.append(
-                labels(family, names) + ("" if kept_id else f" like {label(earlier, names)}")
-            )
-    return told
+        for thing in family:
+            if thing.id in percept.novel and not set(thing.colours) <= floors:
+                group = wholes.get(thing.id, [thing])
+                look, box = _whole(group)
+                cut = box.cells & ~_UNCUT and thing.colours in old_colours
+                if not cut and percept.movers.isdisjoint(part.id for part in group):
+                    places[look][f"{box.x0},{box.y0}"] = None
+    return [f"{look} at " + " ".join(at_most(3, list(at), "")) for look, at in places.items()]

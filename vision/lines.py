@@ -4,13 +4,17 @@ A thing is `#id`, after its name if it has one, and its place is the top left co
 """
 
 from collections import defaultdict
+from itertools import pairwise
 
 from arena.types import GameState
 from vision.animation import Animation, Glimpse
 from vision.bars import Bar
-from vision.cells import box_of, clusters, union
+from vision.cells import Cells, Vector, box_of, clusters, union
 from vision.events import Change, Event
+from vision.news import news
 from vision.percept import Percept
+from vision.salience import floor_colours
+from vision.spots import Spot, find_spots
 from vision.wording import Names, area, at_most, colours, label, labels, portrait
 
 # A line tells this many changes. The rest are counted, and located by one box.
@@ -19,14 +23,23 @@ MAX_CLAUSES = 6
 # MINOR times smaller than the largest.
 MAIN = 2
 MINOR = 4
-# A look with this many copies, when walked over, is taken for floor until one fails to return.
-FLOOR_TILES = 6
+# From this many on, changes to the shapes of floors and walls are told as one.
+MIN_TERRAIN = 3
+# A patch this large that is no rectangle counts as floor, even if little of its colour shows.
+MIN_RAGGED = 80
+# Paths are followed for a line only in an animation this short, as each frame costs a millisecond.
+MAX_FOLLOWED_FRAMES = 48
+# A shorter stretch between two bends is a wobble.
+MIN_LEG = 3
 # A bar's line gives the actions left once they are this few.
 FEW_LEFT = 10
 
 _SHAPES = (Change.APPEARED, Change.VANISHED, Change.GREW, Change.SHRANK, Change.RESHAPED)
+_IN_PLACE = (*_SHAPES, Change.RECOLOURED)
 
 type Clause = tuple[str, list[Event]]
+type Routes = dict[int, tuple[Vector, ...]]
+"""For each thing that didn't go straight, by id: its start, its bends and its end."""
 
 
 def step_line(percept: Percept, names: Names) -> str:
@@ -35,7 +48,9 @@ def step_line(percept: Percept, names: Names) -> str:
     head = f"{step.index} {step.action or 'unknown action'}: "
     if not step.known:
         return head + "the reply was lost, so the action may or may not have been applied"
-    parts = [_outcome(percept, names), *_bar_changes(percept.bars), _animation_mark(percept)]
+    routes = _routes(percept)
+    outcome, mark = _outcome(percept, routes, names), _animation_mark(percept, routes)
+    parts = [outcome, *_bar_changes(percept.bars), mark]
     if percept.died:
         parts.append("GAME OVER")
     return head + " | ".join(part for part in parts if part)
@@ -56,7 +71,7 @@ def animation_lines(animation: Animation, names: Names) -> list[str]:
     return [count, *at_most(MAX_CLAUSES, paths, "paths"), *at_most(MAX_CLAUSES, glimpses, "areas")]
 
 
-def _outcome(percept: Percept, names: Names) -> str:
+def _outcome(percept: Percept, routes: Routes, names: Names) -> str:
     seen = percept.step.observation
     if percept.level_won:
         won = f"LEVEL {seen.levels_completed} WON"
@@ -65,41 +80,98 @@ def _outcome(percept: Percept, names: Names) -> str:
         return f"level {seen.levels_completed + 1} starts"
     if percept.noop:
         return "no-op"
-    clauses = _clauses(_news(percept), names)
+    clauses = _clauses(percept, news(percept), routes, names)
     told = [text for text, _ in clauses[:MAX_CLAUSES]]
     if rest := [event for _, events in clauses[MAX_CLAUSES:] for event in events]:
         told.append(_counted(rest))
     return "; ".join(told)
 
 
-def _news(percept: Percept) -> list[Event]:
-    """Less what walking does to the floor: it covers one tile of many, and lays another bare."""
-    left = union(e.was.cells for e in percept.events if e.kind is Change.MOVED and e.was)
-
-    def is_floor(event: Event) -> bool:
-        underfoot = event.kind is Change.COVERED or (
-            event.kind is Change.APPEARED and not event.cells & ~left
-        )
-        if not (underfoot and event.subject):
-            return event.kind is Change.UNCOVERED
-        return sum(thing.look == event.subject.look for thing in percept.things) >= FLOOR_TILES
-
-    return [event for event in percept.events if not is_floor(event)]
-
-
-def _clauses(events: list[Event], names: Names) -> list[Clause]:
-    """Events that read alike share a clause. Moves come first."""
+def _clauses(percept: Percept, events: list[Event], routes: Routes, names: Names) -> list[Clause]:
+    """Events that read alike share a clause. Moves come first, and floors and walls last."""
+    floors = floor_colours(percept)
+    events, spots = _apart_from_spots(percept, events, floors, names)
+    terrain = _terrain(events, floors, names)
+    last: list[Clause] = []
+    if len(terrain) >= MIN_TERRAIN:
+        events = [event for event in events if event not in terrain]
+        last = [(f"floor and walls changed in {box_of(union(e.cells for e in terrain))}", terrain)]
     crowds = _crowds(events, names)
     crowded = {id(event) for _, crowd in crowds for event in crowd}
     groups: dict[object, list[Event]] = defaultdict(list)
     for event in events:
         if id(event) not in crowded:
-            groups[_likeness(event)].append(event)
-    order = list(Change)
-    ranked = sorted(
-        groups.values(), key=lambda group: (order.index(group[0].kind), -_weight(group[0]))
-    )
-    return [(_clause(group, names), group) for group in ranked] + crowds
+            bent = event.kind is Change.MOVED and _id(event) in routes
+            groups[id(event) if bent else _likeness(event)].append(event)
+    clauses = [
+        (_move(group, routes, percept, names), group)
+        if group[0].kind is Change.MOVED
+        else (_clause(group, names), group)
+        for group in sorted(groups.values(), key=_rank)
+    ]
+    return clauses + spots + crowds + last
+
+
+def _terrain(events: list[Event], floors: set[int], names: Names) -> list[Event]:
+    """The changes to the shapes of floors and walls, such as come and go with fog."""
+    shapes = [(e, e.subject) for e in events if e.kind in _SHAPES and e.subject]
+    ragged = {
+        thing.colour
+        for _, thing in shapes
+        if thing.size >= MIN_RAGGED and thing.cells != thing.box.cells
+    }
+    return [e for e, t in shapes if set(t.colours) <= floors | ragged and t.id not in names]
+
+
+def _rank(group: list[Event]) -> tuple[int, int]:
+    """Movers go by id, so that they keep their order from line to line."""
+    first = group[0]
+    order = min(map(_id, group)) if first.kind is Change.MOVED else -_weight(first)
+    return list(Change).index(first.kind), order
+
+
+def _id(event: Event) -> int:
+    return event.subject.id if event.subject else 0
+
+
+def _apart_from_spots(
+    percept: Percept, events: list[Event], floors: set[int], names: Names
+) -> tuple[list[Event], list[Clause]]:
+    """The events that are left once each spot is told as one change, and the spots' clauses."""
+    still = [e for e in events if e.kind in _IN_PLACE and e.subject and e.subject.id not in names]
+    spots = find_spots(percept, still)
+    told = union(spot.cells for spot in spots)
+    spotted = {id(event) for event in still if event.cells and not event.cells & ~told}
+    events = [event for event in events if id(event) not in spotted]
+    alike: dict[str, list[Spot]] = defaultdict(list)
+    for spot in spots:
+        if main := _main_event(spot, floors):
+            events.append(main)
+        else:
+            alike[_spot_change(spot)].append(spot)
+    return events, [_spot_clause(change, group) for change, group in alike.items()]
+
+
+def _main_event(spot: Spot, floors: set[int]) -> Event | None:
+    """The coming or going of the one piece of which the spot's other changes are the trimmings."""
+    pieces = [e for e in spot.events if e.subject and e.subject.colour not in floors]
+    main = max(pieces, key=_weight, default=None)
+    if main is None or main.kind not in (Change.APPEARED, Change.VANISHED):
+        return None
+    ground = spot.was if main.kind is Change.APPEARED else spot.now
+    alone = all(MINOR * _weight(event) < _weight(main) for event in pieces if event is not main)
+    return main if alone and set(ground) <= floors and not main.cells & ~spot.cells else None
+
+
+def _spot_change(spot: Spot) -> str:
+    if set(spot.was) == set(spot.now):
+        return f"changed pattern ({colours(spot.now)})"
+    return f"{colours(spot.was)}→{colours(spot.now)}"
+
+
+def _spot_clause(change: str, spots: list[Spot]) -> Clause:
+    boxes = " ".join(at_most(4, [str(box_of(spot.cells)) for spot in spots], ""))
+    return f"{change} in {boxes}", [event for spot in spots for event in spot.events]
 
 
 def _weight(event: Event) -> int:
@@ -144,6 +216,22 @@ def _likeness(event: Event) -> object:
     return id(event)
 
 
+def _move(events: list[Event], routes: Routes, percept: Percept, names: Names) -> str:
+    """Such as `#8 left 5 to 20,36 and #11 to 29,25`."""
+    event, *others = sorted(events, key=_id)
+    assert event.thing and event.was
+    thing = event.thing
+    bends = [f"{x},{y}" for x, y in routes.get(thing.id, ())[1:-1]]
+    way = " via " + " ".join(at_most(4, bends, "")) if bends else ""
+    way += " on the map," if percept.scroll else ""
+    ends = [f"{label(t.id, names)} to {t.x},{t.y}" for other in others if (t := other.thing)]
+    first = f"{label(thing.id, names)} {_direction(event)}{way} to {thing.x},{thing.y}"
+    move = " and ".join(at_most(4, [first, *ends], "")) + (" on screen" if percept.scroll else "")
+    # The old view's edge may have cut it, so after a scroll a change of size says nothing.
+    cut = percept.scroll and event.was.size != thing.size
+    return ", ".join([move, *filter(None, [event.turn, "" if cut else _new_look(event)])])
+
+
 def _clause(events: list[Event], names: Names) -> str:
     event = events[0]
     if event.kind is Change.SCROLLED:
@@ -154,11 +242,10 @@ def _clause(events: list[Event], names: Names) -> str:
     who = labels(things, names)
     places = " ".join(at_most(4, [f"{thing.x},{thing.y}" for thing in things], ""))
     match event.kind:
-        case Change.MOVED:
-            extras = [event.turn, _new_look(event)]
-            return ", ".join([f"{who} {_direction(event)} to {places}", *filter(None, extras)])
         case Change.SLID:
             return f"part of {who} {_direction(event)} to {things[0].box}"
+        case Change.TURNED if all(map(_is_inside, events)):
+            return f"the symbol on {who} {event.turn} at {places}"
         case Change.TURNED:
             return f"{who} {event.turn} at {places}"
         case Change.COVERED:
@@ -170,6 +257,13 @@ def _clause(events: list[Event], names: Names) -> str:
         case Change.RECOLOURED:
             return f"{who} {_new_look(event)} at {places}"
     return _resizing(event, who)
+
+
+def _is_inside(event: Event) -> bool:
+    """Whether the thing's border stayed as it was, so that only what it holds has changed."""
+    assert event.thing
+    box = event.thing.box
+    return min(box.width, box.height) > 2 and not event.cells & ~box.grown(-1).cells
 
 
 def _resizing(event: Event, who: str) -> str:
@@ -204,31 +298,68 @@ def _bar_changes(bars: tuple[Bar, ...]) -> list[str]:
     told = []
     for number, bar in enumerate(bars, start=1):
         if bar.change:
-            left = bar.steps_left
-            warning = f" (empty in ~{left})" if left and left <= FEW_LEFT else ""
             name = f"bar{number}" if len(bars) > 1 else "bar"
-            told.append(f"{name} {bar.value - bar.change}→{bar.value}{warning}")
+            told.append(f"{name} {bar.value - bar.change}→{bar.value}{_bar_note(bar)}")
     return told
 
 
-def _animation_mark(percept: Percept) -> str:
+def _bar_note(bar: Bar) -> str:
+    """Nothing is promised of what 0 means: some bars just start again."""
+    if bar.follows and bar.spent == -bar.change:
+        return " (ran out and started again)"
+    left = bar.steps_left
+    return f" (0 in ~{left} actions)" if left and left <= FEW_LEFT and not bar.wraps else ""
+
+
+def _routes(percept: Percept) -> Routes:
+    animation = percept.animation
+    moved = {_id(event) for event in percept.events if event.kind is Change.MOVED}
+    if not (animation and moved) or percept.scroll:
+        return {}
+    if len(animation.distinct) > MAX_FOLLOWED_FRAMES or not animation.fleeting & ~_straight(
+        percept
+    ):
+        return {}
+    ends = {thing.id: (thing.x, thing.y) for thing, _, _ in percept.moves}
+    return {
+        path.thing.id: path.points
+        for path in animation.paths
+        if path.thing.id in moved and path.points[-1] == ends.get(path.thing.id)
+        if len(path.points) > 2 and _has_corners(path.points)
+    }
+
+
+def _straight(percept: Percept) -> Cells:
+    """The cells along each move that kept to one row or column."""
+    return union(_swept(event) for event in percept.events if not (event.dx and event.dy))
+
+
+def _swept(event: Event) -> Cells:
+    if not (event.thing and event.was):
+        return 0
+    return box_of(event.thing.cells | event.was.cells).grown(1).cells
+
+
+def _has_corners(points: tuple[Vector, ...]) -> bool:
+    """Not the stairs of a slanting line, nor the wobble of a sprite that is redrawn as it goes."""
+    legs = [(abs(b[0] - a[0]), abs(b[1] - a[1])) for a, b in pairwise(points)]
+    return all(min(leg) == 0 and max(leg) >= MIN_LEG for leg in legs)
+
+
+def _animation_mark(percept: Percept, routes: Routes) -> str:
     """Names what the settled boards don't show, unless it only lies along a move."""
     animation = percept.animation
-    if animation is None or (len(animation.distinct) == 1):
+    if animation is None or percept.scroll or percept.restarted:
         return ""
-    mark = f"{len(animation.frames)} frames"
-    if percept.scroll or percept.restarted:
-        return mark
-    swept = union(
-        box_of(event.thing.cells | event.was.cells).grown(1).cells
-        for event in percept.events
-        if event.thing and event.was
-    )
+    swept = union(map(_swept, percept.events))
+    for thing in (thing for thing in percept.things if thing.id in routes):
+        stops = union(thing.moved(x - thing.x, y - thing.y).cells for x, y in routes[thing.id])
+        swept |= box_of(stops).grown(1).cells
     glimpses = animation.glimpses(ignoring=swept)
     if not glimpses:
-        return mark
+        return ""
     more = f" +{len(glimpses) - 1} more" if len(glimpses) > 1 else ""
-    return f"{mark}, briefly {_glimpse(glimpses[0])}{more}"
+    return f"{len(animation.frames)} frames, briefly {_glimpse(glimpses[0])}{more}"
 
 
 def _glimpse(glimpse: Glimpse) -> str:

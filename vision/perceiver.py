@@ -26,6 +26,8 @@ from vision.cells import (
 from vision.events import Change, Event
 from vision.identities import remember
 from vision.percept import Percept
+from vision.salience import is_small
+from vision.things import Look
 from vision.tracker import Tracker
 from vision.tracks import Difference
 
@@ -35,6 +37,8 @@ __all__ = ["Perceiver", "Percept"]
 MAX_SEEN = 4096
 # The latest boards are keyed again when a bar is found. Bars show themselves sooner than this.
 MAX_REKEYED = 32
+# The looks that are remembered, to tell what is new on a level.
+MAX_LOOKS = 1024
 
 
 class Perceiver:
@@ -46,7 +50,8 @@ class Perceiver:
         self._bars = BarFinder()
         self._tracker = Tracker()
         self._views: tuple[View, ...] = ()
-        self._familiar: dict[int, int] = {}
+        self._looks: dict[Look, None] = {}
+        self._novel: frozenset[int] = frozenset()
         self._clicks: deque[Cells] = deque(maxlen=2)
         self._strides: Counter[int] = Counter()
         self._stride: int | None = None
@@ -77,7 +82,7 @@ class Perceiver:
         hidden = self._hidden()
         self._tracker.restart(board, self._planes, hidden)
         if new_level:
-            self._familiar = self._tracker.familiar()
+            self._novel = self._find_novel()
         same = last is not None and not new_level and not cells_of(board != last.board) & ~hidden
         return self._percept(step, board, hidden, noop=same, restarted=True)
 
@@ -107,6 +112,18 @@ class Perceiver:
         self._measure_stride(events)
         return self._percept(
             step, board, hidden, noop=not real, events=tuple(events), scroll=scroll
+        )
+
+    def _find_novel(self) -> frozenset[int]:
+        """A long wall in a known colour is not new, whatever its shape."""
+        familiar = self._tracker.familiar()
+        known = {look.colours for look in self._looks}
+        return frozenset(
+            thing.id
+            for thing in self._tracker.things
+            if not (thing.backdrop or thing.id in familiar)
+            and (is_small(thing.box) or thing.colours not in known)
+            and self._looks.keys().isdisjoint([thing.look, *thing.look.turns])
         )
 
     def _measure_stride(self, events: list[Event]) -> None:
@@ -149,6 +166,9 @@ class Perceiver:
         self._note(key, step.index)
         if not same:
             self._recent.append((step.index, board))
+        if restarted or scroll:
+            for thing in self._tracker.things:
+                remember(self._looks, thing.look, None, MAX_LOOKS)
         completed = step.observation.levels_completed
         return Percept(
             step=step,
@@ -166,7 +186,7 @@ class Perceiver:
             things_before=last.things if last else (),
             movers=self._tracker.movers,
             stride=self._stride,
-            familiar=self._familiar,
+            novel=self._novel,
             events=events,
             scroll=scroll,
             origin=self._tracker.origin,

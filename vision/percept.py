@@ -1,6 +1,5 @@
 """What one step showed."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from arena.types import Board, GameState, Step
@@ -39,8 +38,8 @@ class Percept:
     """The ids of things that have been seen to move."""
     stride: int | None
     """How many cells things mostly move by, on this level or else on the last."""
-    familiar: Mapping[int, int]
-    """For things that opened this level and look like one from an earlier level, that one's id."""
+    novel: frozenset[int]
+    """The ids of things that opened this level, and look like nothing on an earlier one."""
     events: tuple[Event, ...]
     """They account for every changed cell outside status bars."""
     scroll: Vector | None
@@ -89,9 +88,8 @@ class Percept:
     @property
     def map(self) -> Map:
         """This board amid the scenery of earlier views. Without scrolling, just the board."""
-        view = View(
-            self.origin, self.board, self.bar_cells | self.views[-1].skip if self.views else 0
-        )
+        fixed = self.views[-1].skip if self.views else 0
+        view = View(self.origin, self.board, self.bar_cells | fixed)
         return stitch((*self.views, view), {thing.id for thing in self.things})
 
     def thing_at(self, x: int, y: int) -> Thing | None:

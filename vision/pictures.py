@@ -21,19 +21,23 @@ from vision.canvas import (
     text_width,
     write,
 )
-from vision.cells import EVERYWHERE, Box, Vector, by_colour, mask_of, shifted, union
+from vision.cells import EVERYWHERE, Box, Cells, Vector, by_colour, mask_of, shifted, union
 from vision.palette import PALETTE, Palette
 from vision.percept import Percept
-from vision.salience import TEXTURE, families
-from vision.things import Thing
+from vision.salience import TEXTURE, composites, families, floor_colours
+from vision.things import MIN_GROUND, Thing
 from vision.wording import Names, label
 
 SCALE = 8
-# More labels than this hide the board's layout.
-MAX_LABELS = 28
-# A label may stand this many cells from its thing, and only on something of MIN_PLATE cells.
+# More labels than this hide the board's layout, and fewer still if they stand beside their things.
+MAX_LABELS = 36
+MAX_BESIDE = 8
+# A label may stand this many cells from its thing, on a floor or a patch of MIN_GROUND cells.
 MAX_LABEL_GAP = 3
-MIN_PLATE = 32
+# A thing of this many cells has room for its label, so it gets one however many twins it has.
+MIN_PLATE = 24
+# Smaller things are labelled only once they are named or have moved.
+MIN_LABELLED = 4
 # When more of the board than this has changed, outlining the changes only hides it.
 MAX_HIGHLIGHT = 1 / 4
 # A cell of this many pixels has room for its value.
@@ -62,14 +66,13 @@ def board_png(
 def board_canvas(percept: Percept, before: Board | None, names: Names, palette: Palette) -> Canvas:
     canvas, inks = Canvas(percept.board, SCALE), contrasting(palette)
     things = _worth_a_label(percept, names)
-    shapes = [thing.cells for thing in things]
+    shapes = _label(canvas, things, percept, names, inks)
     sides = [union([cells & ~shifted(cells, *step) for cells in shapes]) for step in _INWARDS]
     canvas.line_sides([mask_of(side) for side in sides], inks[percept.board], dotted=True)
     if before is not None:
         changed = (percept.board != before) & ~percept.bar_mask
         if not (percept.level_won or percept.scroll) and changed.mean() <= MAX_HIGHLIGHT:
             canvas.outline(changed)
-    _label(canvas, things, percept, names, inks)
     return canvas
 
 
@@ -156,39 +159,59 @@ def _write_values(canvas: Canvas, cells: NDArray[np.int64], palette: Palette) ->
 
 
 def _worth_a_label(percept: Percept, names: Names) -> list[Thing]:
-    """What the player named or the step's line mentions, and then the most salient."""
+    """What is named, then what changed, then the most salient. No fragment of a composite."""
     told = {event.thing.id for event in percept.events[:MAX_LABELS] if event.thing}
-    ranked = [
-        thing
-        for family in families(percept, names)
-        for thing in family
-        if thing.id in names or thing.id in told or (len(family) <= TEXTURE and thing.size > 1)
-    ]
+    floors = floor_colours(percept)
+    fragments = {
+        thing.id
+        for group in composites(percept)
+        for thing in group
+        if thing is not group[0] or 2 * thing.size < sum(part.size for part in group)
+    }
+
+    def is_worthy(thing: Thing, copies: int) -> bool:
+        if thing.id in names or (thing.id in percept.movers and thing.id in told):
+            return True
+        if thing.id in fragments or thing.size < MIN_LABELLED or set(thing.colours) <= floors:
+            return False
+        return thing.id in told or copies <= TEXTURE or thing.size >= MIN_PLATE
+
+    ranked = [t for family in families(percept, names) for t in family if is_worthy(t, len(family))]
     return sorted(ranked, key=lambda t: (t.id not in names, t.id not in told))[:MAX_LABELS]
 
 
 def _label(
     canvas: Canvas, things: list[Thing], percept: Percept, names: Names, inks: Pixels
-) -> None:
-    """Labels hide no detail: each stands on one colour, on its thing or on a line from it."""
-    planes, free = by_colour(percept.board), EVERYWHERE
-    contrast = inks[percept.board]
-    plain = union(thing.cells for thing in percept.things if thing.size >= MIN_PLATE)
+) -> list[Cells]:
+    """Write the labels that have room, and return the cells of their things.
+
+    A label hides no detail: it stands on one colour, on its thing or on clear ground beside it.
+    """
+    planes, free, floors = by_colour(percept.board), EVERYWHERE, floor_colours(percept)
+    ground = union(t.cells for t in percept.things if t.colour in floors or t.size >= MIN_GROUND)
+    labelled, beside = [], 0
     for thing in things:
         text, cells = label(thing.id, names).removeprefix("#"), thing.cells
         width = max(2, -(-text_width(text) // SCALE))
         for box, inside in _spots(thing, width):
             under, colour = box.cells, percept.board.item(box.y0, box.x0)
-            room = cells if inside else plain & ~cells
-            if under & room & free & planes[colour] == under:
-                x, y = (box.x0 + box.x1) * SCALE // 2, (box.y0 + box.y1) * SCALE // 2
-                write(
-                    canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour]
-                )
-                if not inside:
-                    _point(canvas, box, thing, contrast)
-                free &= ~under
-                break
+            if under & ~(free & planes[colour] & (cells if inside else ~cells)):
+                continue
+            if not inside:
+                leader = _leader(box, thing)
+                crossed = union([Box(x, y, x + 1, y + 1).cells for x, y in leader])
+                if beside >= MAX_BESIDE or (box.grown(1).cells | crossed) & ~(
+                    ground & free | cells
+                ):
+                    continue
+                _draw_leader(canvas, box, leader, inks[percept.board])
+                beside, free = beside + 1, free & ~crossed
+            x, y = (box.x0 + box.x1) * SCALE // 2, (box.y0 + box.y1) * SCALE // 2
+            write(canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour])
+            free &= ~under
+            labelled.append(cells)
+            break
+    return labelled
 
 
 def _spots(thing: Thing, width: int) -> Iterator[tuple[Box, bool]]:
@@ -204,11 +227,18 @@ def _spots(thing: Thing, width: int) -> Iterator[tuple[Box, bool]]:
             yield Box(left, top, left + width, top + 2), inside
 
 
-def _point(canvas: Canvas, box: Box, thing: Thing, inks: Pixels) -> None:
-    """Draw a line from a label to the first cell of its thing. One lies straight ahead."""
+def _leader(box: Box, thing: Thing) -> list[Vector]:
+    """The cells between a label and the first cell of its thing. One lies straight ahead."""
     goal_x, goal_y = thing.point
     x, y = min(max(goal_x, box.x0), box.x1 - 1), min(max(goal_y, box.y0), box.y1 - 1)
     dx, dy = np.sign([goal_x - x, goal_y - y]).tolist()
+    cells = []
     while not thing.covers(x := x + dx, y := y + dy):
+        cells.append((x, y))
+    return cells
+
+
+def _draw_leader(canvas: Canvas, box: Box, leader: list[Vector], inks: Pixels) -> None:
+    for x, y in leader:
         cell = canvas.grid[y * SCALE : (y + 1) * SCALE, x * SCALE : (x + 1) * SCALE]
-        (cell if dx else cell.T)[SCALE // 2] = inks[y, x]
+        (cell if box.y0 <= y < box.y1 else cell.T)[SCALE // 2] = inks[y, x]

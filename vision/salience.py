@@ -2,19 +2,44 @@
 
 from collections import Counter, defaultdict
 
+from vision.cells import Box, box_of, islands, union
 from vision.percept import Percept
-from vision.things import Look, Thing
+from vision.things import Look, Thing, floors_among
 from vision.wording import Names
 
 # More copies of one look than this are a pattern, not pieces to tell apart.
 TEXTURE = 16
+# The longest side of what a player takes in as one tile or sprite, with its outline.
+SMALL = 9
+
+
+def is_small(box: Box) -> bool:
+    return max(box.width, box.height) <= SMALL
+
+
+def floor_colours(percept: Percept) -> set[int]:
+    return floors_among((t.colour, t.size) for t in percept.things if len(t.colours) == 1)
+
+
+def composites(percept: Percept) -> list[list[Thing]]:
+    """Things that touch within a small box, and so look like one. The largest comes first."""
+    floors = floor_colours(percept)
+    pieces = [thing for thing in percept.things if not set(thing.colours) <= floors]
+    pieces.sort(key=lambda thing: -thing.size)
+    cells = [thing.cells for thing in pieces]
+    groups = [
+        [thing for thing, own in zip(pieces, cells, strict=True) if own & island]
+        for island in islands(union(cells))
+        if island.bit_count() > 1 and is_small(box_of(island))
+    ]
+    return [group for group in groups if len(group) > 1]
 
 
 def families(percept: Percept, names: Names) -> list[list[Thing]]:
     """All but the backdrops, by look: the named, the moving, then the large and rare."""
     groups: dict[Look, list[Thing]] = defaultdict(list)
     amount: Counter[int] = Counter()
-    floors = {thing.colour for thing in percept.things if thing.backdrop}
+    floors = floor_colours(percept)
     for thing in percept.things:
         amount[thing.colour] += thing.size
         if not thing.backdrop:

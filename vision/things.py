@@ -1,5 +1,6 @@
 """Things on the board, and how they look."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -29,6 +30,8 @@ type Layers = tuple[tuple[int, Cells], ...]
 CLEAR = -1
 # A patch of one colour over a tenth of the board is a floor or a wall, not a piece.
 BACKDROP_SIZE = SIZE * SIZE // 10
+# A floor may be cut up by walls, but some patch of it has this many cells.
+MIN_GROUND = 128
 
 
 class Turn(StrEnum):
@@ -231,6 +234,17 @@ class Thing:
 
     def __repr__(self) -> str:
         return f"Thing(id={self.id}, box={tuple(self.box)}, colours={self.colours})"
+
+
+def floors_among(patches: Iterable[tuple[int, int]]) -> set[int]:
+    """The colours of floors and walls, given each patch's colour and size."""
+    amounts: Counter[int] = Counter()
+    wide = set()
+    for colour, size in patches:
+        amounts[colour] += size
+        if size >= MIN_GROUND:
+            wide.add(colour)
+    return {colour for colour in wide if amounts[colour] >= BACKDROP_SIZE}
 
 
 def patch_of(colour: int, cells: Cells) -> Thing:

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arena.types import SIZE, Board
-from vision.cells import COLOURS, Box
+from vision.cells import COLOURS, EVERYWHERE, Box, box_of, by_colour, cells_of, islands, patches
+from vision.things import floors_among
 
-MAX_TILE = 16
+# Smaller tiles make a map nearly as long as the board.
+MIN_TILE, MAX_TILE = 3, 16
 # The bits that it takes to write down one change of colour in a tile's pattern.
 BITS_PER_EDGE = 4
 # A grid is real only if it tells the board in this share of the bits that no grid takes. On the
@@ -20,10 +22,17 @@ BITS_PER_EDGE = 4
 MIN_SAVING = 0.57
 # How much cheaper a grid counts if a move is one or two tiles long, and dearer if not.
 STRIDE_WEIGHT = 0.75
+# Grids whose costs differ by less than this factor are told apart by the pieces on the board.
+CLOSE = 1.25
+# Blocks of one size show the grid if there are this many, and then it may miss this share of them.
+MIN_BLOCKS = 8
+MAX_CUT = 0.1
+# The share of patterned tiles that a board of plain ones may have: its few sprites.
+MAX_PATTERNED = 0.02
 SYMBOLS = string.ascii_uppercase + "ghijklmnopqrstuvwxyz"
 """For patterned tiles. A plain tile goes by its colour's hex digit."""
 
-_OUTSIDE = COLOURS
+OUTSIDE = COLOURS
 _DIGITS = "0123456789abcdef."
 
 
@@ -39,9 +48,14 @@ class Tiling:
         """Indexed `[row, column, y, x]`. Tiles that overhang the board are padded with 16."""
         left, top = -self.x % self.size, -self.y % self.size
         columns, rows = -(-(SIZE + left) // self.size), -(-(SIZE + top) // self.size)
-        padded = np.full((rows * self.size, columns * self.size), _OUTSIDE, np.uint8)
+        padded = np.full((rows * self.size, columns * self.size), OUTSIDE, np.uint8)
         padded[top : top + SIZE, left : left + SIZE] = board
         return padded.reshape(rows, self.size, columns, self.size).swapaxes(1, 2)
+
+    def cuts(self, box: Box) -> bool:
+        """Whether the box lies in more than one tile."""
+        left, top = (box.x0 - self.x) % self.size, (box.y0 - self.y) % self.size
+        return max(left + box.width, top + box.height) > self.size
 
 
 def find_tiling(board: Board, stride: int | None = None) -> Tiling | None:
@@ -49,13 +63,29 @@ def find_tiling(board: Board, stride: int | None = None) -> Tiling | None:
 
     `stride` is how far things have been seen to move, which speaks for tiles of that size.
     """
-    costs = _costs(board)
-    if stride and stride <= MAX_TILE:
+    costs = {tiling: cost for tiling, cost in _costs(board).items() if cost < MIN_SAVING}
+    if not costs:
+        return None
+    least = min(costs.values())
+    strides = (stride, stride / 2) if stride else ()
+    # A stride may be left over from a level with other tiles.
+    if any(tiling.size in strides and cost <= CLOSE**2 * least for tiling, cost in costs.items()):
         for tiling in costs:
-            fits = tiling.size in (stride, stride / 2)
-            costs[tiling] *= STRIDE_WEIGHT if fits else 1 / STRIDE_WEIGHT
-    best = min(costs, key=costs.__getitem__)
-    return best if costs[best] < MIN_SAVING else None
+            costs[tiling] *= STRIDE_WEIGHT if tiling.size in strides else 1 / STRIDE_WEIGHT
+    limit = CLOSE * min(costs.values())
+    pieces = _pieces(board)
+    blocks = _blocks(pieces)
+    fitting = [
+        tiling
+        for tiling in costs
+        if costs[tiling] < limit or _is_plain(tiling, board)
+        if _misfits(tiling, blocks) <= MAX_CUT * len(blocks)
+    ]
+    # Plain tiles are easier to read than larger ones that are made of them.
+    fitting.sort(key=lambda tiling: (not _is_plain(tiling, board), costs[tiling]))
+    # Where tiles have gaps between them, a grid that starts in the gap costs just as little.
+    rivals = [tiling for tiling in fitting if tiling.size == fitting[0].size]
+    return max(rivals, key=lambda t: (_cornered(t, blocks), _gaps_last(t, pieces)), default=None)
 
 
 def board_text(board: Board) -> str:
@@ -70,7 +100,7 @@ def board_text(board: Board) -> str:
 
 def crop_text(board: Board, box: Box) -> str:
     """The cells of a box as rows of hex digits."""
-    rows = _numbered([_hex(row) for row in box.of(board)], box.y0, 1)
+    rows = _numbered([hex_row(row) for row in box.of(board)], box.y0, 1)
     return f"one hex digit for each cell, from x={box.x0}\n{rows}"
 
 
@@ -81,7 +111,7 @@ def tile_view(board: Board, tiling: Tiling) -> str | None:
     for tiles in tiling.cut(board):
         row = ""
         for tile in tiles:
-            pattern = "/".join(filter(None, (_hex(line).strip(".") for line in tile)))
+            pattern = "/".join(filter(None, (hex_row(line).strip(".") for line in tile)))
             if len(set(pattern) - {"/"}) == 1:
                 row += pattern[0]
             elif pattern in legend or len(legend) < len(SYMBOLS):
@@ -94,6 +124,53 @@ def tile_view(board: Board, tiling: Tiling) -> str | None:
     head = f"{size}x{size} tiles, the first at x={left}; a hex digit is a tile of that colour"
     key = [f"{symbol}={pattern}" for pattern, symbol in legend.items()]
     return "\n".join([head, _numbered(rows, top, size), *key])
+
+
+def _pieces(board: Board) -> NDArray[np.bool_]:
+    """The cells that don't have the colour of a floor or a wall."""
+    found = patches(board, by_colour(board), EVERYWHERE)
+    return ~np.isin(
+        board, list(floors_among((colour, cells.bit_count()) for colour, cells in found))
+    )
+
+
+def _blocks(pieces: NDArray[np.bool_]) -> list[Box]:
+    """The free-standing squares of the commonest size, if there are many."""
+    boxes = [box_of(island) for island in islands(cells_of(pieces))]
+    squares = [box for box in boxes if 2 < box.width == box.height]
+    sides = Counter(box.width for box in squares)
+    common = [side for side, count in sides.most_common(1) if count >= MIN_BLOCKS]
+    return [box for box in squares if box.width in common]
+
+
+def _misfits(tiling: Tiling, blocks: list[Box]) -> int:
+    """The blocks that don't lie within a tile, or not where most do."""
+    size = tiling.size
+    places = Counter((box.x0 % size, box.y0 % size) for box in blocks if not tiling.cuts(box))
+    return len(blocks) - max(places.values(), default=0)
+
+
+def _cornered(tiling: Tiling, blocks: list[Box]) -> int:
+    """The blocks that start where a tile does."""
+    size = tiling.size
+    return sum((box.x0 % size, box.y0 % size) == (tiling.x, tiling.y) for box in blocks)
+
+
+def _is_plain(tiling: Tiling, board: Board) -> bool:
+    """Whether nearly all tiles off the rim have one colour."""
+    tiles = tiling.cut(board)[1:-1, 1:-1]
+    patterned = tiles.min(axis=(2, 3)) != tiles.max(axis=(2, 3))
+    return tiling.size >= MIN_TILE and bool(patterned.mean() <= MAX_PATTERNED)
+
+
+def _gaps_last(tiling: Tiling, pieces: NDArray[np.bool_]) -> int:
+    """In how many directions pieces start where the tiles do, after a line that is free of them."""
+    inner, size, found = np.pad(pieces[1:-1, 1:-1], 1), tiling.size, 0
+    for counts, start in ((inner.sum(axis=0), tiling.x), (inner.sum(axis=1), tiling.y)):
+        found += bool(
+            counts[(start - 1) % size :: size].sum() < MAX_CUT * counts[start::size].sum()
+        )
+    return found
 
 
 def _costs(board: Board) -> dict[Tiling, float]:
@@ -124,14 +201,14 @@ def _bits(tiling: Tiling, board: Board) -> float:
     counts = Counter(tile.tobytes() for tile in tiles)
     patterns = np.frombuffer(b"".join(counts), np.uint8).reshape(-1, tiling.size, tiling.size)
     edges = sum(
-        ((a != b) & (a != _OUTSIDE) & (b != _OUTSIDE)).sum()
+        ((a != b) & (a != OUTSIDE) & (b != OUTSIDE)).sum()
         for a, b in ((patterns[:, 1:], patterns[:, :-1]), (patterns[..., 1:], patterns[..., :-1]))
     )
     choices = sum(count * log2(len(tiles) / count) for count in counts.values())
     return float(BITS_PER_EDGE * (edges + len(counts)) + choices)
 
 
-def _hex(row: NDArray[np.uint8]) -> str:
+def hex_row(row: NDArray[np.uint8]) -> str:
     return "".join(_DIGITS[value] for value in row.tolist())
 
 

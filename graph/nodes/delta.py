@@ -1,4 +1,4 @@
-"""delta: what each action since the planner last looked did, and what a new level holds."""
+"""delta: what each action since the planner last looked did, and what a new view holds."""
 
 from langgraph.runtime import Runtime
 
@@ -6,17 +6,19 @@ from agents.briefing import step_lines
 from agents.narrator import narrate
 from graph.state import State
 from tools.context import Context
-from vision.describe import scene
+from vision.describe import scene, scrolled_scene
 
 
 def delta(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
     lines = step_lines(context, state["seen"] + 1, state["step"] + 1)
+    latest = context.history.latest
     if context.history.level_start > state["seen"]:
-        latest = context.history.latest
         things = scene(latest, context.names)
         solved = latest.solved is not None and context.options.max_pictures > 1
         lines.append(context.prompts.render("new_level", scene=things, solved=solved))
+    elif (origin := context.history.percept(state["seen"]).origin) != latest.origin:
+        lines.append(scrolled_scene(latest, origin, context.names))
     return {"briefing": lines}
 
 

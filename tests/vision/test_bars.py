@@ -29,7 +29,7 @@ def test_a_bar_tells_its_rate_and_what_is_left():
         film.show(draw(*strip(0, 63, 64, 1, spent)))
     (bar,) = film.latest.bars
     assert (bar.box, bar.value, bar.rate, bar.steps_left) == ((0, 63, 64, 64), 62, 0.5, 124)
-    assert film.tell(draw(*strip(0, 63, 64, 1, 40))) == "no-op | bar 62→24 (empty in ~3)"
+    assert film.tell(draw(*strip(0, 63, 64, 1, 40))) == "no-op | bar 62→24 (0 in ~3 actions)"
 
 
 def test_two_bars_at_once():
@@ -79,7 +79,13 @@ def test_a_bar_may_run_a_second_lap_in_other_colours():
     film = Film(draw(*strip(0, 0, 64, 1, 0)))
     for spent in range(8, 65, 8):
         film.show(draw(*strip(0, 0, 64, 1, spent)))
-    assert film.tell(draw(*strip(0, 0, 64, 1, 1, (5, 9)))).startswith("no-op | bar 64→63")
+    assert film.tell(draw(*strip(0, 0, 64, 1, 1, (5, 9)))) == (
+        "no-op | bar 64→63 (ran out and started again)"
+    )
+    film.show(draw(*strip(0, 0, 64, 1, 0)), action=RESET)
+    assert film.tell(draw(*strip(0, 0, 64, 1, 56))) == "no-op | bar 64→8"
+    assert film.tell(draw(*strip(0, 0, 64, 1, 57))) == "no-op | bar 8→7"
+    assert film.latest.bars[0].wraps
 
 
 def test_a_known_bar_is_masked_from_the_first_board_after_a_reset():

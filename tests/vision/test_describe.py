@@ -7,6 +7,8 @@ from vision.describe import board_text, lookalikes, relations, scene, step_line
 from vision.things import Turn
 from vision.tiles import Tiling, find_tiling
 
+CLUE = "e6e/6e6/e6e"
+
 
 def maze(size, x, y):
     rng = np.random.default_rng(size)
@@ -88,11 +90,52 @@ def test_a_board_seen_before_is_named_by_its_step():
     assert relations(film.latest, {}) == ["same board as step 1"]
 
 
-def test_things_from_an_earlier_level_are_pointed_out():
+def test_what_is_new_on_a_level_is_pointed_out():
     film = Film(draw((10, 10, HOOK)))
-    names = {film.id_at(10, 10): "trap"}
-    percept = film.show(draw((20, 20, HOOK), (40, 20, HOOK)), wins=True)
-    assert relations(percept, names)[-1] == "seen on earlier levels: #3 #4 like trap#2"
+    percept = film.show(draw((20, 20, HOOK), (40, 20, "eee/e6e/eee")), wins=True)
+    assert relations(percept, {}) == ["new on this level: magenta+green 3x3 at 40,20"]
+
+
+def test_twin_blocks_are_no_match_worth_telling():
+    ring = "999/9.9/999"
+    assert relations(Film(draw((10, 10, ring), (30, 30, ring))).first, {}) == []
+
+
+def spaced(clue=CLUE):
+    """Blocks of 6 by 6 that stand 8 apart, with a clue in the middle."""
+    blocks = [(x, y, block(9, 6, 6)) for x in (20, 28, 36) for y in (14, 22, 30, 38)]
+    return draw(*blocks, (28, 22, scaled(clue, 2)))
+
+
+def test_a_scene_maps_tiles_from_where_they_start():
+    film = Film(spaced())
+    _, head, *lines = scene(film.first, {}).splitlines()
+    letter = lines[-1][0]
+    assert head.startswith("map of 6x6 tiles")
+    assert lines[:-1] == [
+        "columns start at x=20,28,36",
+        "y=14 9 9 9",
+        f"y=22 9 {letter} 9",
+        "y=30 9 9 9",
+        "y=38 9 9 9",
+    ]
+    assert lines[-1].startswith(f"{letter}={CLUE} ×2 green+magenta")
+
+
+def test_blocks_on_two_grids_get_no_map():
+    blocks = [(x, y, block(9, 6, 6)) for x in (4, 12, 20, 38, 46, 54) for y in (2, 10, 18)]
+    assert "map of" not in scene(Film(draw(*blocks)).first, {})
+
+
+def test_a_patterned_tile_changes_as_one():
+    line = Film(spaced()).tell(spaced(CLUE.replace("e", "f")))
+    assert line == "green→purple in 28:34,22:28"
+
+
+def test_things_that_move_alike_are_each_told_with_their_place():
+    film = Film(draw((10, 10, HOOK), (40, 40, "ee/e.")))
+    line = film.tell(draw((15, 10, HOOK), (45, 40, "ee/e.")))
+    assert line == "#2 right 5 to 15,10 and #3 to 45,40"
 
 
 def test_a_scene_lists_pieces_and_only_counts_a_texture():

@@ -1,8 +1,10 @@
 import io
 
 import pytest
+from langgraph.runtime import Runtime
 from PIL import Image
 
+from graph.nodes.delta import delta
 from tests.support.playing import game_context
 from tests.support.solutions import SOLUTIONS
 from tools.act import act
@@ -72,3 +74,12 @@ def test_the_map_of_a_scrolling_game_is_wider_than_the_board(tmp_path):
         latest = context.history.latest
         assert latest.origin[0] > 0
         assert latest.map.pixels.shape[1] == 64 + latest.origin[0]
+
+
+def test_the_planner_hears_what_a_scroll_brought_into_view(tmp_path):
+    with game_context(tmp_path, "trek") as context:
+        play(context, SOLUTIONS["trek"][0][:-1])
+        last, runtime = context.history.latest.step.index, Runtime(context=context)
+        told = delta({"seen": 0, "step": last}, runtime)["briefing"][-1]
+        assert told.startswith("in view now, map of")
+        assert delta({"seen": last, "step": last}, runtime)["briefing"] == []

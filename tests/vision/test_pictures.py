@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.vision.boards import HERO, HOOK, Film, block, draw
+from tests.vision.boards import HERO, HOOK, Film, block, draw, scaled
 from vision.canvas import HIGHLIGHT, MARGIN
 from vision.palette import HIGH_CONTRAST, PALETTE
 from vision.pictures import SCALE, board_png, grid_png, write_gif
@@ -70,3 +70,12 @@ def test_a_film_shows_each_board_in_true_colours():
         gif.seek(index)
         seen.append(gif.convert("RGB").getpixel((200, 200)))
     assert seen == [PALETTE[8], PALETTE[9], PALETTE[14]]
+
+
+def test_a_small_pattern_is_left_clear_and_plain_tiles_are_labelled():
+    tiles = [(x, y, block(9, 6, 6)) for x in range(4, 44, 8) for y in range(4, 44, 8)]
+    board = draw(*tiles, (20, 20, scaled("e6e/6e6/e6e", 2)))
+    pixels = cells_area(board_png(Film(board).first))
+    own = (pixels.reshape(64, SCALE, 64, SCALE) == board[:, None, :, None]).all(axis=(1, 3))
+    assert own[20:26, 20:26].all()
+    assert not own[37:41, 37:41].all()

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.vision.boards import HERO, HOOK, Film, block, draw
-from vision.describe import animation_lines
+from vision.describe import animation_lines, scrolled_scene
 from vision.things import CLEAR
 
 
@@ -34,7 +34,10 @@ def test_the_camera_is_followed_and_moves_are_told_on_the_map():
 
     line = film.tell(view(8, 2))
 
-    assert line == f"view scrolled right 4 down 2; #{hero} right 4 down 2 to 30,32"
+    assert (
+        line
+        == f"view scrolled right 4 down 2; #{hero} right 4 down 2 on the map, to 30,32 on screen"
+    )
     assert film.latest.origin == (8, 2)
     assert film.id_at(rock.point[0] - 8, rock.point[1] - 2) == rock.id
 
@@ -74,7 +77,7 @@ def test_an_animation_gives_the_path_with_its_bends():
     film = Film(draw((7, 10, HERO)))
     film.show(draw((10, 10, HERO)))
     route = [(13, 10), (16, 10), (16, 13), (16, 16)]
-    assert film.tell(*[draw((x, y, HERO)) for x, y in route]).endswith("to 16,16 | 4 frames")
+    assert film.tell(*[draw((x, y, HERO)) for x, y in route]).endswith("via 16,10 to 16,16")
     (path,) = film.latest.animation.paths
     assert path.points == ((10, 10), (16, 10), (16, 16))
 
@@ -86,3 +89,28 @@ def test_what_shows_only_in_between_is_named_in_the_line():
     assert line == "no-op | 5 frames, briefly red in 40:43,40:44, 2 times"
     assert animation_lines(film.latest.animation, {})[1].startswith("frames 1-3 only: red")
     assert film.show(still).animation is None
+
+
+def test_a_straight_walk_gets_no_mark():
+    film = Film(draw((7, 10, HERO)))
+    film.show(draw((10, 10, HERO)))
+    line = film.tell(*[draw((x, 10, HERO)) for x in (13, 16, 19)])
+    assert line == f"#{film.id_at(19, 10)} right 9 to 19,10"
+
+
+def test_what_a_scroll_brought_into_view_is_told():
+    film = Film(view(0))
+    percept = film.show(draw((55, 25, "ee/e."), on=view(12)))
+    text = scrolled_scene(percept, (0, 0), {})
+    assert text.startswith("came into view: ")
+    assert f"#{film.id_at(55, 25)} 55,25" in text
+
+
+def test_the_map_keeps_no_outline_of_where_the_hero_stood():
+    def outlined(x):
+        return draw((29, 31, block(5, 5, 5)), (30, 32, HERO), on=WORLD[:64, x : x + 64])
+
+    film = Film(outlined(0))
+    for x in range(10, 101, 10):
+        film.show(outlined(x))
+    assert (film.latest.map.pixels[31:36, 49:120] == WORLD[31:36, 49:120]).all()
