@@ -75,7 +75,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games-dir", type=Path, default=FOLDER)
     parser.add_argument("--games", type=int, default=110, help="at least; seeds make up the number")
-    parser.add_argument("--actions", type=int, default=20, help="one a turn")
+    parser.add_argument("--actions", type=int, default=30, help="one a turn")
     parser.add_argument("--no-limit", action="store_true", help="skip the run with a rate limit")
     given = parser.parse_args()
     seeds = math.ceil(given.games / len(LocalArena([given.games_dir]).games()))

@@ -1,5 +1,6 @@
 """Plays the unfinished games of a run under one scorecard and one budget."""
 
+import errno
 import signal
 import sqlite3
 import threading
@@ -14,7 +15,7 @@ from arcloom.results import RunResult, result_of
 from arcloom.runs import Play, Run
 from arcloom.settings import Settings
 from arcloom.sources import Sources
-from arcloom.swarming.endings import Ending, ending_for, is_disk_full
+from arcloom.swarming.endings import Ending, ending_for, explaining_full_disk
 from arcloom.swarming.placement import Placement, given_in_python, placed
 from arcloom.swarming.runner import Job
 from arcloom.swarming.schedule import Schedule
@@ -31,7 +32,7 @@ def drive(
     run: Run, settings: Settings, providers: Providers, *, new_card: bool = False
 ) -> RunResult:
     """`settings` are those of the run's record, with its home and its keys."""
-    try:
+    with explaining_full_disk(run):
         with run.driving():
             # Another process may have played it since it was read.
             asked = {"settings": settings.model_dump(mode="json")}
@@ -40,12 +41,8 @@ def drive(
             run.save()
             endings = _sit(run, settings, providers, new_card)
         if any(ending.disk_full for ending in endings):
-            raise _no_room(run)
+            raise OSError(errno.ENOSPC, "A game could not be logged")
         return result_of(run)
-    except Exception as error:
-        if is_disk_full(error):
-            raise _no_room(run) from None
-        raise
 
 
 def _sit(run: Run, settings: Settings, providers: Providers, new_card: bool) -> Sequence[Ending]:
@@ -160,13 +157,6 @@ def _queue(run: Run, plays: Sequence[Play], queued: Queued) -> None:
     for play in plays:
         with run.log(play) as log:
             log.add(queued)
-
-
-def _no_room(run: Run) -> UserError:
-    return UserError(
-        f"The disk that holds {run.folder} is full, or can't be written to. "
-        f"Free some space, then: arcloom resume {run.name}"
-    )
 
 
 @contextmanager

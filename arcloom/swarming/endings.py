@@ -3,10 +3,12 @@
 import errno
 import sqlite3
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from arcloom.runs import Run
 from arcloom.settings import Settings
 from arena.errors import ArenaError, CardExpired, UserError
 from memory.events import Status
@@ -31,7 +33,7 @@ def ending_for(error: BaseException, settings: Settings, folder: Path) -> Ending
     if isinstance(error, Halt):
         return ending_of(error.status, error.reason)
     said = settings.redact(str(error))
-    if is_disk_full(error):
+    if _is_disk_full(error):
         return Ending("failed", f"Can't write to the disk: {said}", resumable=True, disk_full=True)
     if isinstance(error, CardExpired):
         advice = "" if settings.competition else " Replay onto a new card with --new-card."
@@ -49,10 +51,23 @@ def ending_of(status: Status, reason: str = "") -> Ending:
     return Ending(status, reason, resumable=status in ("stopped", "failed"))
 
 
-def is_disk_full(error: BaseException | None) -> bool:
+@contextmanager
+def explaining_full_disk(run: Run) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if not _is_disk_full(error):
+            raise
+        raise UserError(
+            f"The disk that holds {run.folder} is full, or can't be written to. "
+            f"Free some space, then: arcloom resume {run.name}"
+        ) from None
+
+
+def _is_disk_full(error: BaseException | None) -> bool:
     if error is None:
         return False
     if isinstance(error, OSError) and error.errno in NO_ROOM:
         return True
     name: str = getattr(error, "sqlite_errorname", "")
-    return name.startswith(SQLITE_NO_ROOM) or is_disk_full(error.__cause__)
+    return name.startswith(SQLITE_NO_ROOM) or _is_disk_full(error.__cause__)

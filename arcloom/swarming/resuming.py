@@ -8,6 +8,7 @@ from arcloom.launch import check_models, providers_for
 from arcloom.runs import Run, find_run
 from arcloom.settings import Settings
 from arcloom.sources import Sources
+from arcloom.swarming.endings import explaining_full_disk
 from arcloom.swarming.placement import (
     PYTHON_MODEL,
     allow_open_files,
@@ -49,8 +50,9 @@ def reopen(
         run.record.game_folders = Sources.chosen_by(today).folders
     if new_card:
         _check_new_card(run, settings)
-    spec, standing = GraphSpec(**run.record.graph), Standing.of(run)
-    providers = providers_for(settings)
+    with explaining_full_disk(run):
+        standing = Standing.of(run)
+    spec, providers = GraphSpec(**run.record.graph), providers_for(settings)
     if any(standing.goes_on(play, settings) for play in run.record.plays):
         _take_given(run, spec, standing, model, providers)
         check_models(settings, spec, providers)

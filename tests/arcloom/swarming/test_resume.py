@@ -1,6 +1,5 @@
 """`resume`, for local games."""
 
-import json
 import resource
 import shutil
 import sqlite3
@@ -46,7 +45,10 @@ def test_after_kill_9_the_explorer_plays_what_it_would_have_played(home):
 
 def test_after_a_model_outage_the_conversation_goes_on():
     winning = following(solution("keys"), batch=4)
-    outage = lambda request: winning(request) if len(texts(request)) < 6 else Error(503, "Down.")  # noqa: E731
+
+    def outage(request):
+        return winning(request) if len(texts(request)) < 6 else Error(503, "Down.")
+
     with model_server(outage) as model:
         assert play(model_patience=0, **model.settings).failed
         before = texts(model.requests[-1])
@@ -97,9 +99,7 @@ def test_the_record_beats_the_environment_but_keys_come_from_there(monkeypatch):
         monkeypatch.setenv("ARCLOOM_MAX_ACTIONS", "1")
         monkeypatch.setenv("ARCLOOM_MAX_TOKENS", "1")
         assert resume().games[0].actions == 2
-    assert {name.lower(): value for name, value in model.headers[-1].items()}[
-        "authorization"
-    ] == "Bearer the-new-key"
+    assert "Bearer the-new-key" in model.headers[-1].values()
 
 
 def test_a_replay_that_differs_names_the_step():
@@ -168,7 +168,6 @@ def test_a_full_disk_gives_one_line_and_a_run_that_resumes(home):
     assert done.stderr.splitlines()[-1].endswith("Free some space, then: arcloom resume full")
     assert "Traceback" not in done.stderr
     assert 0 < len(actions_of("full", "keys")) < 60
-    result = json.loads(arcloom("resume", "--json").stdout)
-    assert [game["actions"] for game in result["games"]] == [60, 60]
+    assert [game.actions for game in resume().games] == [60, 60]
     with closing(sqlite3.connect(home / "runs/full/keys-0/log.db")) as log:
         assert log.execute("PRAGMA integrity_check").fetchone() == ("ok",)

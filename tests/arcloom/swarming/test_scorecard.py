@@ -156,3 +156,11 @@ def test_finished_games_move_to_the_new_card_too(proxy, model, home):
     moved, finished = resume(new_card=True).games
     assert (moved.status, moved.model_calls, finished.status) == ("won", won.model_calls, "won")
     assert list(counted_on(find_run(home).record.scorecard).values()) == [13, 13]
+
+
+def test_a_card_about_to_expire_is_kept_as_soon_as_the_run_resumes(cut_off):
+    cut_off(act(*KEYS[:2]))
+    with log_of("cut") as log:
+        log.connection.execute("UPDATE steps SET time = time - 13 * 60")
+        resume(keep_card=True, max_actions=3)
+        assert log.records(3)[0].why == "Keep the scorecard open."

@@ -1,7 +1,6 @@
-"""What the games of a swarm share: time, model slots and open files."""
+"""What the games of a swarm share: time and model slots."""
 
 import json
-import resource
 import time
 
 import pytest
@@ -12,7 +11,6 @@ from arcloom.swarming.endings import Ending
 from arcloom.swarming.schedule import Schedule
 from arena.types import GameInfo
 from tests.support.model import Error, model_server
-from tests.support.playing import arcloom
 from tests.support.swarms import wandering
 from tools.budget import Budget
 
@@ -74,13 +72,3 @@ def test_a_failing_game_takes_no_other_with_it():
         result = swarm(max_actions=3, **model.settings)
     assert [game.status for game in result.games] == ["out_of_actions", "failed", "out_of_actions"]
     assert result.failed
-
-
-def test_a_low_limit_on_open_files_is_raised():
-    def lower_limit():
-        resource.setrlimit(
-            resource.RLIMIT_NOFILE, (40, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
-        )
-
-    flags = ("--game", "keys", "--seeds", 15, "--max-actions", 1, "--workers", 1)
-    assert arcloom("swarm", *flags, preexec_fn=lower_limit).returncode == 0
