@@ -24,7 +24,7 @@ from vision.canvas import (
 from vision.cells import EVERYWHERE, Box, Cells, Vector, by_colour, mask_of, shifted, union
 from vision.palette import PALETTE, Palette
 from vision.percept import Percept
-from vision.salience import TEXTURE, composites, families, floor_colours
+from vision.salience import TEXTURE, composites, families, floor_colours, is_small
 from vision.things import MIN_GROUND, Thing
 from vision.wording import Names, label
 
@@ -36,6 +36,8 @@ MAX_BESIDE = 8
 MAX_LABEL_GAP = 3
 # A thing of this many cells has room for its label, so it gets one however many twins it has.
 MIN_PLATE = 24
+# On a small thing that fills less of its box, a label would read as part of its pattern.
+MIN_SOLID = 0.8
 # Smaller things are labelled only once they are named or have moved.
 MIN_LABELLED = 4
 # When more of the board than this has changed, outlining the changes only hides it.
@@ -218,7 +220,8 @@ def _spots(thing: Thing, width: int) -> Iterator[tuple[Box, bool]]:
     """Boxes for a label, and whether each is on the thing: there first, then ever further off."""
     x0, y0, x1, y1 = thing.box
     x, y = thing.point[0] - width // 2, thing.point[1] - 1
-    corners = [(x, y, True), (x0, y0, True)] if thing.size >= 4 * width else []
+    patterned = is_small(thing.box) and thing.size < MIN_SOLID * (x1 - x0) * (y1 - y0)
+    corners = [(x, y, True), (x0, y0, True)] if thing.size >= 4 * width and not patterned else []
     for gap in range(1, MAX_LABEL_GAP + 1):
         sides = (x, y0 - 2 - gap), (x1 + gap, y), (x, y1 + gap), (x0 - width - gap, y)
         corners += [(left, top, False) for left, top in sides]
