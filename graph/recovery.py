@@ -75,7 +75,10 @@ class Recovery:
 
     def _if_new(self) -> Iterator[tuple[Version, str]]:
         """A version that fails before its first action is to blame, as with a mistyped model."""
-        if self._graph.now != self._proven:
+        nodes = self._proven.spec.nodes
+        # Going back to a node that was found faulty since would only bring us here again.
+        is_sound = all(_definition(self._proven, name) not in self._faulty for name in nodes)
+        if self._graph.now != self._proven and is_sound:
             yield self._proven, f"Rolled back to version {self._proven.number}."
 
     def _without(self, name: str) -> Iterator[tuple[Version, str]]:
