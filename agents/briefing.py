@@ -46,7 +46,7 @@ def status_line(context: Context) -> str:
 def step_lines(context: Context, start: int, stop: int) -> list[str]:
     """One line for each step from `start` up to `stop`, with long stretches cut to their end."""
     start = max(start, 1)
-    first = max(start, stop - MAX_BATCH)
+    first = max(start, stop - MAX_BATCH, context.log.fact("quiet until") or 0)
     lines = [_skipped(start, first)] if first > start else []
     for by, stretch in groupby(context.log.records(first, stop), lambda record: record.by):
         records = list(stretch)

@@ -97,11 +97,11 @@ class Helper:
         """The last reply that it is allowed must be its report."""
         context = runtime.context
         conversation = self.conversation(context)
-        full = conversation.tokens > FULL_SHARE * context.options.context_window
+        schemas = [tool.schema(context.prompts) for tool in self._offered(context).values()]
+        full = conversation.tokens(schemas) > FULL_SHARE * context.options.context_window
         last = full or state["replies_left"] <= 1
         if last:
             conversation.tell(context.prompts.render("helpers/last_reply"))
-        schemas = [tool.schema(context.prompts) for tool in self._offered(context).values()]
         reply = conversation.ask(schemas, "none" if last else None)
         return {
             "replies_left": 0 if last else state["replies_left"] - 1,

@@ -8,7 +8,7 @@ from langchain_core.messages import AIMessage
 
 from agents.briefing import JournalNews, status_line, system_prompt
 from agents.chat.calls import answer, answer_calls, open_calls
-from agents.chat.conversation import CHARACTERS_PER_TOKEN, Conversation, Overflow
+from agents.chat.conversation import Conversation, Overflow
 from agents.chat.providers import SEAT
 from agents.compaction import compact
 from tools.context import Context
@@ -91,7 +91,7 @@ class Planner:
         return [tool.schema(self._context.prompts) for tool in self._context.tools.values()]
 
     def _tokens(self) -> int:
-        return self.conversation.tokens + len(str(self._schemas())) // CHARACTERS_PER_TOKEN
+        return self.conversation.tokens(self._schemas())
 
     def _is_full(self) -> bool:
         """Whoever sits in the seat minds a window of their own."""
@@ -104,6 +104,7 @@ class Planner:
         if self.conversation.model == SEAT:
             return
         if self._slips >= MAX_SLIPS:
+            self._slips = 0  # Another model may take over, and is not to blame for these.
             raise Halt("failed", f"The model made no usable tool call in {MAX_SLIPS} replies.")
         if self._idle_calls >= MAX_IDLE_CALLS:
             raise Halt("failed", f"The model played no action in {MAX_IDLE_CALLS} replies.")

@@ -11,6 +11,9 @@ from tools.context import Context
 from tools.gate import Move, Outcome
 from tools.signals import Refusal
 
+# Enough to show how a batch ended, or what stopped it.
+QUIET_LINES = 3
+
 
 class PlannedStep(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -30,6 +33,7 @@ def act(
     steps: list[Annotated[PlannedStep, BeforeValidator(_bare_name)]],
     because: str = "",
     allow_noops: bool = False,
+    quiet: bool = False,
 ) -> str:
     moves = []
     for number, step in enumerate(steps, 1):
@@ -38,16 +42,28 @@ def act(
         except ValueError as error:
             raise Refusal(f"Nothing was played. Step {number}: {error}.") from None
         moves.append(Move(action, step.expect or "", because))
-    return report(context.gate.play(moves, by="planner", allow_noops=allow_noops))
+    return report(play_batch(context, moves, allow_noops=allow_noops, quiet=quiet))
+
+
+def play_batch(
+    context: Context, moves: Sequence[Move], *, allow_noops: bool, quiet: bool
+) -> Outcome:
+    """After a `quiet` batch, the next observation has only the lines of its last few steps."""
+    outcome = context.gate.play(moves, by="planner", allow_noops=allow_noops)
+    if quiet:
+        context.log.set_fact("quiet until", len(context.history) - QUIET_LINES)
+    return outcome
 
 
 def report(outcome: Outcome) -> str:
     """How far a batch got. What each step did comes with the next observation."""
     total = len(outcome.played) + len(outcome.unplayed)
-    parts = [f"Played {len(outcome.played)} of {total}.", outcome.stopped]
-    if outcome.unplayed:
-        parts.append(f"Not played: {listing([move.action for move in outcome.unplayed])}.")
-    return " ".join(filter(None, parts))
+    return f"Played {len(outcome.played)} of {total}. {why_stopped(outcome)}".strip()
+
+
+def why_stopped(outcome: Outcome) -> str:
+    left = listing([move.action for move in outcome.unplayed])
+    return f"{outcome.stopped} Not played: {left}." if left else outcome.stopped
 
 
 def listing(actions: Sequence[Action]) -> str:

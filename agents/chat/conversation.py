@@ -29,6 +29,7 @@ from vision.describe import board_text
 # Low for prose and high for grids of digits. The server's own count corrects it at each reply.
 CHARACTERS_PER_TOKEN = 3
 PICTURE_TOKENS = 500
+MESSAGE_TOKENS = 10
 
 
 class Overflow(Exception):
@@ -42,8 +43,8 @@ class Conversation:
         self.messages: list[BaseMessage] = []
         self.plain: list[Message] = []
         """The same messages, as they read."""
-        self.tokens = 0
-        """About how many the messages take."""
+        self._text_tokens = 0
+        self._counted_tokens = 0
         self._tools: Sequence[dict[str, Any]] = ()
         self._urls: dict[str, str] = {}
         for logged in current_conversation(context.log, role):
@@ -62,9 +63,16 @@ class Conversation:
         allowed = self.context.options.max_pictures
         return int(min(allowed, self._limits().get(self.model, allowed)))
 
+    def tokens(self, tools: Sequence[dict[str, Any]]) -> int:
+        """About how many the next request takes. Some servers count too few, or none at all."""
+        pictures = min(sum(len(plain.pictures) for plain in self.plain), self.max_pictures)
+        fixed = len(str(tools)) // CHARACTERS_PER_TOKEN + PICTURE_TOKENS * pictures
+        return max(self._counted_tokens, self._text_tokens + fixed)
+
     def restart(self, system: str, reason: str = "") -> None:
         self.context.log.add(Restarted(role=self.role, reason=reason))
-        self.messages, self.plain, self.tokens, self._urls = [], [], 0, {}
+        self.messages, self.plain, self._urls = [], [], {}
+        self._text_tokens = self._counted_tokens = 0
         self.add(SystemMessage(system))
 
     def add(self, message: BaseMessage) -> None:
@@ -180,6 +188,9 @@ class Conversation:
         plain = read_message(logged)
         self.messages.append(message)
         self.plain.append(plain)
-        self.tokens += len(plain.words) // CHARACTERS_PER_TOKEN + 10
-        self.tokens += PICTURE_TOKENS * len(plain.pictures)
-        self.tokens = max(self.tokens, logged.get("usage_metadata", {}).get("total_tokens", 0))
+        text = len(plain.words) // CHARACTERS_PER_TOKEN + MESSAGE_TOKENS
+        self._text_tokens += text
+        # The server's last count, and an estimate for what has been added since.
+        grown = self._counted_tokens + text + PICTURE_TOKENS * len(plain.pictures)
+        counted = logged.get("usage_metadata", {}).get("total_tokens", 0)
+        self._counted_tokens = counted if isinstance(message, AIMessage) else grown

@@ -11,5 +11,8 @@ from tools.context import Context
 
 def reflect(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
+    own = [e for e in context.journal.entries() if context.journal.is_own(e)]
+    if any(entry.author == "planner" and (entry.step or 0) > state["seen"] for entry in own):
+        return {}  # It wrote in the very call that won.
     level = context.history.latest.step.observation.levels_completed
     return {"briefing": [context.prompts.render("reflect", level=level, finished=False)]}

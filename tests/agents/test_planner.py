@@ -258,6 +258,21 @@ def test_a_won_level_and_a_won_game_ask_for_reflection():
     assert "Match shapes first." not in json.dumps(fresh)
 
 
+def test_a_planner_that_wrote_as_it_won_is_not_asked_again():
+    calls = act(*SOLUTION[:7]).calls + call("observe", observation="Turn the key.").calls
+    _, requests = played(in_order(Answer(calls=calls), then=following(SOLUTION)), max_actions=8)
+    assert "Level 2 of 3" in texts(requests[1])[-1]
+    assert "Level 1 is won" not in texts(requests[1])[-1]
+
+
+def test_a_quiet_batch_shows_only_its_last_lines():
+    script = in_order(act(*SOLUTION[:6], quiet=True), act(SOLUTION[6]))
+    _, requests = played(script, max_actions=7)
+    first, second, *_ = texts(requests[1])[-1].splitlines()
+    assert first.startswith("(Steps 1 to 3 are left out")
+    assert second.startswith("4 ACTION1: ")
+
+
 def test_a_journal_edit_arrives_as_a_new_message():
     def editing(request):
         if current_step(request) == 0:

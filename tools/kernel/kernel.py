@@ -9,7 +9,7 @@ from typing import Any, cast
 
 from arena.types import Action, Step
 from memory.journal import Standing
-from tools.act import report
+from tools.act import play_batch, why_stopped
 from tools.context import Context
 from tools.gate import Move, Remark
 from tools.kernel.inside.limits import MAX_ACTIONS
@@ -133,10 +133,12 @@ class Kernel:
         # The code may have set a readout since the kernel last said whether it watches.
         self._watching = True
         try:
-            outcome = context.gate.play(moves, by="planner", allow_noops=wanted.allow_noops)
+            outcome = play_batch(context, moves, allow_noops=wanted.allow_noops, quiet=wanted.quiet)
         except Refusal as refusal:
             return {"refusal": str(refusal)}
-        return {"played": len(outcome.played), "stopped": outcome.stopped and report(outcome)}
+        # By step, since a count would read as the whole call's, which may hold many batches.
+        stop = f"After step {len(context.history) - 1}: {why_stopped(outcome)}"
+        return {"played": len(outcome.played), "stopped": outcome.stopped and stop}
 
     def _observe(self, wanted: Observe) -> dict[str, Any]:
         if self._role != "planner":

@@ -42,6 +42,7 @@ class Act(_Message):
     steps: Annotated[list[WantedStep], Field(max_length=MAX_ACTIONS)]
     because: Text
     allow_noops: bool
+    quiet: bool
 
 
 class Observe(_Message):

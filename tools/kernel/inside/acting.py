@@ -42,6 +42,7 @@ class Actor:
         *,
         because: str = "",
         allow_noops: bool = False,
+        quiet: bool = False,
         anyway: bool = False,
     ) -> Acted:
         """`expect` is about the last step."""
@@ -57,7 +58,8 @@ class Actor:
             raise NotPlayed("The last act() stopped. Look first, or pass anyway=True.")
         with time_limit(0):
             why = str(because)[:MAX_TEXT]
-            answer = self._ask("act", steps=wanted, because=why, allow_noops=bool(allow_noops))
+            flags = {"allow_noops": bool(allow_noops), "quiet": bool(quiet)}
+            answer = self._ask("act", steps=wanted, because=why, **flags)
         if "refusal" in answer:
             raise NotPlayed(answer["refusal"])
         self.stopped = bool(answer["stopped"])
