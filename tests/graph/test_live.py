@@ -189,6 +189,14 @@ def test_a_model_that_does_not_work_is_refused_or_rolled_back(table):
     assert game.context.models["planner"] == "python:one"
 
 
+def test_the_earlier_model_is_not_blamed_for_the_slips_of_a_new_one(table):
+    game = table()
+    game.providers.models["python:chatty"] = ScriptedModel(script=lambda _: "Only words.")
+    game.send(SetModel(model="python:chatty"))
+    assert "no usable tool call" in game.notices[-1]
+    assert game.context.models["planner"] == "python:one"
+
+
 def test_a_prompt_that_fails_late_gives_way_to_the_shipped_one(table):
     game = table(SetPrompt(name="status", text="Step {{ step.nothing.here if step else 0 }}."))
     game.act(2)
