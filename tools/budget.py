@@ -76,13 +76,16 @@ class Budget:
     @contextmanager
     def slot(self, had: int, while_waiting: Callable[[], None]) -> Iterator[None]:
         """Hold one of the model's slots. The game that has `had` the fewest tokens goes first."""
-        place = self.join_queue(had)
-        try:
-            while not self.take_slot(place):
-                while_waiting()
-            yield
-        finally:
-            self.leave(place)
+        while True:
+            place = self.join_queue(had)
+            try:
+                if self.take_slot(place):
+                    yield
+                    return
+            finally:
+                self.leave(place)
+            # Out of the queue, since this may sit out a pause, and all behind it would wait too.
+            while_waiting()
 
     def join_queue(self, had: int) -> Place:
         with self.ledger.changed:

@@ -63,6 +63,22 @@ def test_the_game_that_has_had_least_gets_the_next_slot(monkeypatch):
     assert budget.take_slot(rich)
 
 
+def test_a_game_that_is_paused_in_the_queue_holds_up_no_other(monkeypatch):
+    monkeypatch.setattr("tools.budget.WAKE_SECONDS", 0)
+    budget, served = Budget(model_slots=1), []
+    busy = budget.join_queue(had=0)
+    assert budget.take_slot(busy)
+
+    def paused():
+        budget.leave(busy)
+        rich = budget.join_queue(had=900)
+        served.append(budget.take_slot(rich))
+        budget.leave(rich)
+
+    with budget.slot(100, paused):
+        assert served == [True]
+
+
 def test_a_failing_game_takes_no_other_with_it():
     def script(request):
         clicks = "Available: ACTION6" in json.dumps(request)
