@@ -41,6 +41,7 @@ class Patience:
     refusals: int = 5  # About 8 s of 400s, or of 500s where a resend is harmless.
     outages: int = 7  # About 30 s without a connection.
     throttles: int = 10  # About two minutes of 429s: longer than the server's window.
+    losses: int = 14  # About four minutes of actions in a row whose outcome is unknown.
 
     def pause(self, failures: int, at_least: float = 0) -> None:
         # Jitter, or a swarm that was refused at once would come back at once.

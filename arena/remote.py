@@ -98,6 +98,8 @@ class RemoteSession:
         self._level_begun: bool = start.get("level_begun", False)
         self._surely_running = False
         self._last_reply = time.monotonic()
+        self._losses: list[str] = []
+        """Why each reply was lost, since the last that came."""
 
     @property
     def ticket(self) -> Ticket | None:
@@ -115,11 +117,14 @@ class RemoteSession:
     def send(self, action: Action, reasoning: str = "") -> Observation:
         if self._guid is None and action != RESET:
             raise ArenaError(f"{self._game_id} has not begun: send RESET first.")
+        self._back_off()
         try:
             seen = self._observation(self._deliver(action, self._command(action, reasoning)))
-        except OutcomeUnknown:
+        except OutcomeUnknown as error:
             self._surely_running = self._level_begun = False
+            self._losses.append(str(error))
             raise
+        self._losses.clear()
         self._check_same_game(action, seen)
         self._level_begun = action != RESET and seen.levels_completed == self._levels
         self._levels, self._last_reply = seen.levels_completed, time.monotonic()
@@ -133,6 +138,15 @@ class RemoteSession:
         games = card.get("environments") or () if isinstance(card, dict) else ()
         runs = [run for game in games for run in game.get("runs") or ()]
         return next((run.get("actions") for run in runs if run.get("guid") == self._guid), None)
+
+    def _back_off(self) -> None:
+        """Or a server that answers only 502 would use up all of a game's actions in seconds."""
+        losses, patience = self._losses, self._api.patience
+        if len(losses) > patience.losses:
+            self._losses = []
+            raise ArenaError(f"{len(losses)} replies in a row were lost. {losses[-1]}")
+        if losses:
+            patience.pause(len(losses))
 
     def _check_same_game(self, action: Action, seen: Observation) -> None:
         """A server may answer a RESET for a game that it has lost with a new one, guid and all."""

@@ -30,7 +30,7 @@ def server():
 
 @pytest.fixture
 def proxy(server, monkeypatch):
-    hasty = partial(RemoteArena, patience=Patience(first_pause=0.001))
+    hasty = partial(RemoteArena, patience=Patience(first_pause=0.001, longest_pause=0.05))
     monkeypatch.setattr("arcloom.sources.RemoteArena", hasty)
     with fault_proxy(server) as proxy:
         yield proxy
@@ -164,3 +164,12 @@ def test_a_card_about_to_expire_is_kept_as_soon_as_the_run_resumes(cut_off):
         log.connection.execute("UPDATE steps SET time = time - 13 * 60")
         resume(keep_card=True, max_actions=3)
         assert log.records(3)[0].why == "Keep the scorecard open."
+
+
+def test_a_server_that_is_down_does_not_use_up_the_actions(proxy):
+    proxy.script.extend([Fault.NONE, *[Fault.ERROR] * 50])
+    (game,) = play("keys", api=proxy.url, max_actions=30).games
+    assert (game.status, game.actions) == ("failed", 15)
+    assert "answered 500" in game.reason
+    proxy.script.clear()
+    assert resume().games[0].actions == 30
