@@ -7,8 +7,6 @@ from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 
-from dotenv import load_dotenv
-
 from agents.chat.prices import cost_of
 from agents.chat.providers import SEAT, Providers
 from arcloom.runs import Play, Run, RunRecord
@@ -108,8 +106,6 @@ def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> N
     if spec.runs("plan") and "planner" not in spec.models:
         raise UserError(f"The {spec.name} graph needs a model: give --model PROVIDER:NAME.")
     for model in set(spec.models.values()) - {SEAT}:
-        if not model.startswith("openai:") and model not in providers.models:
-            load_dotenv(".env", encoding="utf-8-sig")  # They read their keys from the environment.
         providers.connect(model)
         if settings.max_cost and cost_of(model, settings, sent=1, cached=0, output=1) is None:
             raise UserError(

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from threading import Lock
 from typing import TYPE_CHECKING, Any, Literal
 
+from dotenv import load_dotenv
+from pydantic import ValidationError
+
 from arena.errors import UserError
 
 if TYPE_CHECKING:
@@ -42,19 +45,25 @@ class Providers:
             raise UserError(f"Name the model as PROVIDER:NAME, such as openai:{name.strip(': ')}.")
         # Retries are ours, because they must mind the scorecard, the deadline and Ctrl-C.
         arguments: dict[str, Any] = {"timeout": self.timeout, "max_retries": 0}
-        if provider.lower() == "openai":
-            return self._openai(model, arguments)
+        try:
+            if provider.lower() == "openai":
+                return self._openai(model, arguments)
+            return self._other(provider.lower(), model, arguments)
+        except UserError:
+            raise
+        except Exception as error:  # Each provider's package has errors of its own.
+            raise UserError(f"Can't use {name}: {_problem(error)}") from None
+
+    def _other(self, provider: str, model: str, arguments: dict[str, Any]) -> "BaseChatModel":
         try:
             from langchain.chat_models import init_chat_model
         except ImportError as error:
             advice = f"`uv sync --extra providers`, and `uv add` {provider}'s LangChain package"
-            raise UserError(f"To use {name}, run {advice}.") from error
-        try:
-            made: BaseChatModel = init_chat_model(
-                model, model_provider=provider.lower(), **(arguments | self.arguments)
-            )
-        except (ImportError, ValueError) as error:
-            raise UserError(f"Can't use {name}: {str(error).splitlines()[0]}") from error
+            raise UserError(f"To use {provider}:{model}, run {advice}.") from error
+        load_dotenv(".env", encoding="utf-8-sig")  # They read their keys from the environment.
+        made: BaseChatModel = init_chat_model(
+            model, model_provider=provider, **(arguments | self.arguments)
+        )
         return made
 
     def _openai(self, model: str, arguments: dict[str, Any]) -> "BaseChatModel":
@@ -75,3 +84,11 @@ class Providers:
             if (chat.profile or {}).get("reasoning_output", True):
                 chat.include = ["reasoning.encrypted_content"]
         return chat
+
+
+def _problem(error: Exception) -> str:
+    """One line, without the arguments that pydantic quotes, since a key is among them."""
+    if isinstance(error, ValidationError):
+        first = error.errors()[0]
+        return " ".join([*map(str, first["loc"]), *first["msg"].split()])
+    return str(error).partition("\n")[0]
