@@ -34,10 +34,12 @@ def compact(
         steps=step_lines(context, newest + 1 - RECENT_STEPS, newest + 1),
         scene=scene(context.history.latest, context.names),
     )
+    # Before the transaction: on a cluster, reading the journal sends the log's changes home.
+    entries = news.read(afresh=True)
     with log.transaction():
         log.set_fact("summary", summary)
         conversation.restart(system_prompt(context), reason)
-        conversation.tell("\n".join([*news.read(afresh=True), text]))
+        conversation.tell("\n".join([*entries, text]))
         conversation.show(status_line(context), [board_picture(context)])
 
 
