@@ -133,9 +133,10 @@ class HostProxy:
 
 
 class LinkedBudget(Budget):
-    def __init__(self, host: Host, *, remote: bool) -> None:
-        super().__init__()
-        self._remote = remote
+    def __init__(self, host: Host, job: Job) -> None:
+        # The host applies the cap. The game needs it too, to refuse a model that has no price.
+        super().__init__(max_cost=job.settings.max_cost)
+        self._remote = job.play.remote
         self._host = host
         self._halt: Halt | None = None
         self._checked = -CHECK_SECONDS

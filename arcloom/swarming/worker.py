@@ -69,7 +69,7 @@ class Worker:
             host = cast(Host, HostProxy(partial(self._call, name, copy, threading.Lock())))
             ending = play_game(
                 job,
-                LinkedBudget(host, remote=job.play.remote),
+                LinkedBudget(host, job),
                 Journal(LinkedStore(host)),
                 self._providers,
                 LinkedSession(host) if job.play.remote else None,

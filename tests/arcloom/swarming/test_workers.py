@@ -9,14 +9,18 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from arcloom import resume, swarm
+from arcloom import resume, rewire, swarm
+from arcloom.api import prepare
 from arcloom.games import FOLDER
 from arcloom.runs import find_run
+from arcloom.swarming.processes import WorkerProcess
+from graph.edits import SetModel
 from memory.events import Notice
+from tests.support.model import model_server
 from tests.support.playing import log_of, started, wait_until
 from tests.support.proxy import fault_proxy
 from tests.support.servers import arc_server
-from tests.support.swarms import audit
+from tests.support.swarms import audit, wandering
 
 GRAPH = {
     "nodes": {"mine": {"use": "nodes.py:mine"}, "explore": {"use": "explore"}},
@@ -79,6 +83,24 @@ def test_workers_stop_at_sigterm_and_die_with_a_killed_driver(home):
         process.communicate(timeout=30)  # Workers hold its standard error for as long as they live.
     with FileLock(home / "runs/cut/keys-0/lock", timeout=5):
         assert not find_run(home).is_live()
+
+
+def test_a_game_on_a_copy_of_its_files_can_be_compacted(monkeypatch):
+    monkeypatch.setattr(WorkerProcess, "shares_disk", False)  # As on a Ray cluster.
+    tiered = {"graph": "tiered", "explorer_actions": 1, "context_window": 8_000}
+    with model_server(wandering()) as model:
+        result = swarm(["keys", "trek"], max_actions=6, workers=2, **tiered, **model.settings)
+    assert [game.status for game in result.games] == ["out_of_actions"] * 2
+    assert any(request.get("tool_choice") == "none" for request in model.requests)
+
+
+def test_under_a_cap_a_worker_refuses_a_model_with_no_price():
+    settings = {"max_cost": 1, "openai_base_url": "http://127.0.0.1:1"}
+    prepared = prepare(["keys", "trek"], name="capped", max_actions=1, workers=2, **settings)
+    rewire("capped", SetModel(model="openai:mine"), wait=0)
+    prepared.drive()
+    with log_of("capped", "keys") as log:
+        assert "price of openai:mine is unknown" in log.events(Notice)[0].event.text
 
 
 def test_a_game_cannot_start_a_run(home):
