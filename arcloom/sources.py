@@ -12,13 +12,12 @@ from arcloom.settings import Settings, reveal
 from arena.api import HOSTED_URL
 from arena.catalogue import find_game, select_games
 from arena.errors import UserError
-from arena.limiter import RateLimiter
+from arena.limiter import HOSTED_LIMIT, RateLimiter
 from arena.local import LocalArena
 from arena.remote import RemoteArena
 from arena.types import GameInfo
 
 FIRST_GAME = "keys"
-HOSTED_LIMIT = 600
 
 
 @dataclass
@@ -57,7 +56,6 @@ class Sources:
     def remote(self) -> RemoteArena:
         assert self.url
         limit = self.settings.rate_limit or (HOSTED_LIMIT if is_hosted(self.url) else None)
-        self.settings.home.mkdir(parents=True, exist_ok=True)
         limiter = RateLimiter(self.settings.home / "requests", limit) if limit else None
         return RemoteArena(self.url, reveal(self.settings.arc_api_key), limiter)
 

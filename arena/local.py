@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any
 
 from arena.catalogue import describe_game
 from arena.errors import ArenaError, GameEnded, UserError
-from arena.interface import Ticket
 from arena.score import usable_baselines
 from arena.toolkit import toolkit_module
 from arena.types import RESET, Action, GameInfo, GameState, Observation
@@ -40,22 +39,11 @@ class LocalArena:
         games = [describe_game(found.model_dump()) for found in self._environments.values()]
         return sorted(games, key=lambda game: game.name)
 
-    def open_card(self, tags: Sequence[str] = (), *, competition: bool = False) -> None:
-        """Local games have no scorecard: their scores come from the run's log."""
-
-    def use_card(self, card: Ticket) -> None:
-        """There is no card to take over."""
-
-    def session(
-        self, game: GameInfo, seed: int = 0, ticket: Ticket | None = None
-    ) -> "LocalSession":
+    def session(self, game: GameInfo, seed: int = 0) -> "LocalSession":
         return LocalSession(self._environment(game), seed)
 
     def folder_of(self, game: GameInfo) -> Path:
         return Path(str(self._environment(game).local_dir))
-
-    def close_card(self) -> None:
-        """There is no card to close."""
 
     def _environment(self, game: GameInfo) -> "EnvironmentInfo":
         if game.game_id not in self._environments:

@@ -26,7 +26,7 @@ ENDINGS = (GameState.GAME_OVER, GameState.WIN)
 
 
 class RemoteArena:
-    """The games at `url`. Nothing is sent until a method is called."""
+    """The games at `url`. It holds at most one scorecard, and threads may share it."""
 
     def __init__(
         self, url: str, key: str, limiter: RateLimiter | None = None, patience: Patience = PATIENT
@@ -52,6 +52,7 @@ class RemoteArena:
         raise _not_arc(self._api, reply)
 
     def use_card(self, card: Ticket) -> None:
+        """Play on a card that was opened earlier, or by another process."""
         self._card = _readable(card)
 
     def card_is_open(self) -> bool:
@@ -71,6 +72,7 @@ class RemoteArena:
         return RemoteSession(self._api, game.game_id, _readable(start))
 
     def close_card(self) -> dict[str, Any] | None:
+        """The server's scorecard; None if it has none to give."""
         if (card := self._card) is None:
             return None
         body = {"card_id": card["card_id"]}

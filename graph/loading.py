@@ -12,7 +12,6 @@ from typing import Any
 from arena.errors import UserError
 from graph.checks import check_graph, check_roles
 from graph.references import GIVEN, anchored, sources_for, split
-from graph.references import reference_to as reference_to
 from graph.spec import GraphSpec, is_reference
 from graph.toolset import TOOLS
 from graph.versions import Version
