@@ -3,7 +3,7 @@
 A game's Context holds open files and can't be the server's JSON, so it stays in this process.
 """
 
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypedDict, cast
 
@@ -16,6 +16,7 @@ from arcloom.api import Prepared, prepare
 from arcloom.launch import spec_for
 from arcloom.settings import Settings
 from arcloom.sources import FIRST_GAME, Sources
+from arcloom.swarming.runner import Job, taken_up
 from arena.errors import UserError
 from graph.builder import build
 from graph.live import LiveGraph
@@ -25,13 +26,10 @@ from graph.references import sources_for
 from graph.spec import GraphSpec
 from graph.state import State
 from graph.versions import Version
-from memory.events import Ended, Started
-from memory.journal import GameJournal
+from memory.events import Ended
 from memory.stores import open_journal
 from tools.budget import Budget
 from tools.context import Context
-from tools.gate import Gate
-from tools.options import Options
 
 
 class Request(BaseModel):
@@ -124,29 +122,11 @@ def _thread(config: RunnableConfig) -> str:
 
 def _context(prepared: Prepared, files: ExitStack) -> Context:
     run, settings = prepared.run, prepared.settings
-    play = run.one_play()
+    job = Job.of(run, run.one_play(), Sources(settings, run.record.game_folders, None))
     files.enter_context(run.driving())
-    log = files.enter_context(run.log(play))
-    whole = files.enter_context(open_journal(settings.journal_location))
-    journal = GameJournal(
-        whole, play.game.name, run.name, play.name, play.seed, fresh=settings.fresh
-    )
-    log.add(Started(earlier_entries=journal.count_earlier()))
-    options = Options.model_validate(settings.model_dump())
+    journal = files.enter_context(open_journal(settings.journal_location))
     budget = Budget(settings.max_tokens, settings.max_cost)
-    session = Sources(settings, run.record.game_folders, None).local.session(play.game, play.seed)
-    context = Context(
-        gate=Gate(session, log, options, budget),
-        log=log,
-        journal=journal,
-        options=options,
-        budget=budget,
-        seed=play.seed,
-        folder=run.play_folder(play) / "files",
-        connect=prepared.providers.connect,
-        redact=settings.redact,
-    )
-    return files.enter_context(closing(context))
+    return files.enter_context(taken_up(job, budget, journal, prepared.providers, remote=None))
 
 
 def _served() -> CompiledStateGraph[Progress, None, Request, Progress]:

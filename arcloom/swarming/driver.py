@@ -111,15 +111,10 @@ class Sitting:
                 if not self.standing.goes_on(play, self.settings):  # It only had to change cards.
                     before = log.events(Ended)[-1]
                     return Ending(before.event.status, before.event.reason)
-                return self.placement.play(self._job(play), log, budget, session)
+                job = Job.of(self.run, play, self.sources)
+                return self.placement.play(job, log, budget, session)
         except BaseException as error:  # A lane that died would leave its games unplayed.
             return ending_for(error, self.settings, self.run.play_folder(play))
-
-    def _job(self, play: Play) -> Job:
-        run = self.run
-        source = None if play.remote else self.sources.local.folder_of(play.game)
-        spec = GraphSpec(**run.record.graph)
-        return Job(run.name, play, run.play_folder(play), spec, self.settings, source)
 
     def _settle_card(self) -> None:
         """It stays open only for a resume, which nobody is there to start under a deadline."""

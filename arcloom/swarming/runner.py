@@ -1,15 +1,18 @@
 """Plays one game of a run, from wherever its log stands to its end."""
 
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock, Timeout
 
 from agents.chat.providers import Providers
-from arcloom.runs import Play
+from arcloom.runs import Play, Run
 from arcloom.settings import Settings
+from arcloom.sources import Sources
 from arcloom.swarming.endings import Ending, ending_for, ending_of
 from arcloom.swarming.replay import rebuild
 from arena.errors import UserError
@@ -45,16 +48,23 @@ class Job:
     source: Path | None
     """The folder of a local game."""
 
+    @classmethod
+    def of(cls, run: Run, play: Play, sources: Sources) -> Self:
+        source = None if play.remote else sources.local.folder_of(play.game)
+        spec = GraphSpec(**run.record.graph)
+        return cls(run.name, play, run.play_folder(play), spec, sources.settings, source)
+
 
 def play_game(
     job: Job, budget: Budget, journal: Journal, providers: Providers, remote: Session | None
 ) -> Ending:
-    """Whatever goes wrong ends this game alone. `remote` is None for a local game."""
+    """Whatever goes wrong ends this game alone."""
     entered = _in_a_game.set(True)
     try:
         budget.check()
-        with FileLock(job.folder / LOCK_FILE, LOCK_SECONDS), GameLog(job.folder / LOG_FILE) as log:
-            return _play(job, log, budget, journal, providers, remote)
+        with taken_up(job, budget, journal, providers, remote) as context:
+            ended = play_turns(context, job.spec)
+        return ending_of(ended.status, ended.reason)
     except Timeout:
         return ending_of("failed", "A worker of an earlier process still holds this game.")
     except (Exception, SystemExit) as error:
@@ -69,35 +79,31 @@ def refuse_nesting() -> None:
         raise UserError('A game can\'t start a run. Put that under `if __name__ == "__main__":`.')
 
 
-def _play(
-    job: Job,
-    log: GameLog,
-    budget: Budget,
-    whole: Journal,
-    providers: Providers,
-    remote: Session | None,
-) -> Ending:
+@contextmanager
+def taken_up(
+    job: Job, budget: Budget, journal: Journal, providers: Providers, remote: Session | None
+) -> Iterator[Context]:
+    """The game, where its log leaves it. `remote` is None for a local game."""
     play, settings = job.play, job.settings
-    journal = GameJournal(
-        whole, play.game.name, job.run, play.name, play.seed, fresh=settings.fresh
-    )
-    log.add(Started(earlier_entries=journal.count_earlier()))
-    # A copy without the rest of the settings, so that no node or tool can reach a key.
-    options = Options.model_validate(settings.model_dump())
-    context = Context(
-        gate=Gate(remote or _local_session(job, log, budget), log, options, budget),
-        log=log,
-        journal=journal,
-        options=options,
-        budget=budget,
-        seed=play.seed,
-        folder=job.folder / "files",
-        connect=providers.connect,
-        redact=settings.redact,
-    )
-    with closing(context):
-        ended = play_turns(context, job.spec)
-    return ending_of(ended.status, ended.reason)
+    own = GameJournal(journal, play.game.name, job.run, play.name, play.seed, fresh=settings.fresh)
+    lock = FileLock(job.folder / LOCK_FILE, LOCK_SECONDS, thread_local=False)
+    with lock, GameLog(job.folder / LOG_FILE) as log:
+        log.add(Started(earlier_entries=own.count_earlier()))
+        # A copy without the rest of the settings, so that no node or tool can reach a key.
+        options = Options.model_validate(settings.model_dump())
+        context = Context(
+            gate=Gate(remote or _local_session(job, log, budget), log, options, budget),
+            log=log,
+            journal=own,
+            options=options,
+            budget=budget,
+            seed=play.seed,
+            folder=job.folder / "files",
+            connect=providers.connect,
+            redact=settings.redact,
+        )
+        with closing(context):
+            yield context
 
 
 def _local_session(job: Job, log: GameLog, budget: Budget) -> Session:
