@@ -8,7 +8,7 @@ from langgraph.runtime import Runtime
 
 from agents.briefing import entry_line, status_line, step_lines
 from agents.chat.calls import answer_calls
-from agents.chat.conversation import Conversation, Overflow
+from agents.chat.conversation import Conversation, Overflow, conversation_of
 from agents.chat.providers import SEAT
 from memory.events import Notice
 from tools.context import Context
@@ -72,7 +72,7 @@ class Helper:
             raise Refusal(halt.reason) from None
 
     def conversation(self, context: Context) -> Conversation:
-        return context.part(_Conversations).of(self._role)
+        return conversation_of(context, self._role)
 
     def read(self, state: Consultation, runtime: Runtime[Context]) -> dict[str, object]:
         """Begin afresh, from the log and the journal, without the planner's conversation."""
@@ -121,14 +121,3 @@ class Helper:
 def has_model(context: Context, role: str) -> bool:
     """Whoever sits in the seat is the planner, and can't be its helper too."""
     return (context.models.get(role) or context.models.get("planner")) not in (None, SEAT)
-
-
-class _Conversations:
-    def __init__(self, context: Context) -> None:
-        self._context = context
-        self._by_role: dict[str, Conversation] = {}
-
-    def of(self, role: str) -> Conversation:
-        if role not in self._by_role:
-            self._by_role[role] = Conversation(self._context, role)
-        return self._by_role[role]

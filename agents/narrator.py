@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 
-from agents.chat.conversation import Conversation
+from agents.chat.conversation import conversation_of
 from tools.context import Context
 from tools.pictures import plain_picture
 
 
 def narrate(context: Context, since: int, lines: Sequence[str]) -> str:
     """What happened between step `since` and now. `lines` is what perception measured."""
-    conversation = context.part(_conversation)
+    conversation = conversation_of(context, "narrator")
     boards = (context.history.percept(since).board, context.history.latest.board)
     conversation.restart(context.prompts.render("narrator"))
     conversation.show("\n".join(lines), [plain_picture(context, board) for board in boards])
     return conversation.ask().text.strip()
-
-
-def _conversation(context: Context) -> Conversation:
-    return Conversation(context, "narrator")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
 from agents.briefing import entry_line, status_line
-from agents.chat.conversation import Conversation, Overflow
+from agents.chat.conversation import Overflow, conversation_of
 from memory.events import Notice
 from tools.context import Context
 from tools.pictures import board_picture
@@ -61,7 +61,7 @@ def advise(
         failed=failed[-MAX_FAILED:],
         status=status_line(context),
     )
-    conversation = context.part(_conversation)
+    conversation = conversation_of(context, "supervisor")
     conversation.restart(context.prompts.render("supervisor", room=room))
     conversation.show(review, [board_picture(context)])
     try:
@@ -72,7 +72,3 @@ def advise(
         context.log.add(Notice(text=f"The game goes on without this review. {error}".strip()))
         return []
     return answer.changes if answer else []
-
-
-def _conversation(context: Context) -> Conversation:
-    return Conversation(context, "supervisor")

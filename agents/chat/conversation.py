@@ -1,22 +1,18 @@
 """One role's conversation with its model. The log holds it, and this is a cache of that."""
 
-import base64
 import json
+import math
 from collections.abc import Sequence
+from functools import cache, partial
 from typing import Any
 
-from langchain_core.messages import (
-    AIMessage,
-    BaseMessage,
-    HumanMessage,
-    SystemMessage,
-    messages_from_dict,
-)
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, ValidationError
 
 from agents.chat.failures import Failure, picture_limit
 from agents.chat.mending import mend
+from agents.chat.pictures import data_url, restored, with_pictures
 from agents.chat.providers import SEAT
 from agents.chat.request import Rejected, Request, Requester
 from agents.chat.seat import await_call
@@ -46,7 +42,7 @@ class Conversation:
         self._text_tokens = 0
         self._counted_tokens = 0
         self._tools: Sequence[dict[str, Any]] = ()
-        self._urls: dict[str, str] = {}
+        self._url = cache(partial(data_url, context.log))
         for logged in current_conversation(context.log, role):
             self._hold(logged.event.message)
 
@@ -71,7 +67,8 @@ class Conversation:
 
     def restart(self, system: str, reason: str = "") -> None:
         self.context.log.add(Restarted(role=self.role, reason=reason))
-        self.messages, self.plain, self._urls = [], [], {}
+        self.messages, self.plain = [], []
+        self._url.cache_clear()
         self._text_tokens = self._counted_tokens = 0
         self.add(SystemMessage(system))
 
@@ -132,7 +129,8 @@ class Conversation:
 
     def _send(self, tool_choice: str | None, patient: bool) -> AIMessage:
         while True:
-            messages, pictures = self._with_pictures()
+            pictures = self._pictures_to_send()
+            messages = with_pictures(self.messages, self.plain, pictures, self._url)
             request = Request(
                 self.role, self.model, messages, pictures, self._tools, tool_choice, patient
             )
@@ -157,34 +155,16 @@ class Conversation:
         board = board_text(self.context.history.latest.board)
         return self.context.prompts.render("board_in_words", board=board)
 
-    def _with_pictures(self) -> tuple[list[BaseMessage], int]:
-        """The messages to send, and how many pictures they hold.
-
-        Old pictures go in large steps, because each loss spoils the provider's cached prefix.
-        """
+    def _pictures_to_send(self) -> int:
+        """Old pictures go in large steps, because each loss spoils the provider's cached prefix."""
         total = sum(len(plain.pictures) for plain in self.plain)
         limit = self.max_pictures
         stride = max(1, limit * 3 // 4)
-        to_drop = -(-max(0, total - limit) // stride) * stride
-        kept, messages = total - to_drop, []
-        for message, plain in zip(self.messages, self.plain, strict=True):
-            if plain.pictures:
-                images = [self._image(name) for name in plain.pictures[to_drop:]]
-                to_drop = max(0, to_drop - len(plain.pictures))
-                content = [{"type": "text", "text": plain.text}, *images] if images else plain.text
-                message = message.model_copy(update={"content": content})
-            messages.append(message)
-        return messages, kept
-
-    def _image(self, name: str) -> dict[str, Any]:
-        if name not in self._urls:
-            encoded = base64.b64encode(self.context.log.picture(name)).decode()
-            self._urls[name] = f"data:image/png;base64,{encoded}"
-        return {"type": "image_url", "image_url": {"url": self._urls[name]}}
+        return total - math.ceil(max(0, total - limit) / stride) * stride
 
     def _hold(self, logged: dict[str, Any]) -> None:
         """From the logged form even in live play, so that a resumed run sends the same bytes."""
-        (message,) = messages_from_dict([{"type": logged["type"], "data": logged}])
+        message = restored(logged)
         plain = read_message(logged)
         self.messages.append(message)
         self.plain.append(plain)
@@ -194,3 +174,15 @@ class Conversation:
         grown = self._counted_tokens + text + PICTURE_TOKENS * len(plain.pictures)
         counted = logged.get("usage_metadata", {}).get("total_tokens", 0)
         self._counted_tokens = counted if isinstance(message, AIMessage) else grown
+
+
+def conversation_of(context: Context, role: str) -> Conversation:
+    """The role's conversation in this game, read from the log at first use."""
+    held = context.part(_by_role)
+    if role not in held:
+        held[role] = Conversation(context, role)
+    return held[role]
+
+
+def _by_role(_: Context) -> dict[str, Conversation]:
+    return {}

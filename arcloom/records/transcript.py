@@ -1,22 +1,22 @@
 """Rebuilds every request that a game's models answered, from its log."""
 
-import base64
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import takewhile, zip_longest
 from typing import Any, Literal
 
-from langchain_core.messages import BaseMessage, messages_from_dict
+from langchain_core.messages import BaseMessage
 from pydantic import BaseModel
 
 from agents.chat.openai_chat import OpenAIChat
+from agents.chat.pictures import data_url, restored, with_pictures
 from agents.chat.providers import SEAT
 from memory.events import Event, ModelCall, Offered, Restarted, Said
 from memory.log import GameLog, Logged
-from memory.transcript import read_message
+from memory.transcript import Message, read_message
 
 type Json = dict[str, Any]
 
@@ -49,7 +49,8 @@ class _Wire(OpenAIChat):
 
 @dataclass
 class _Role:
-    said: list[Json] = field(default_factory=list)
+    said: list[BaseMessage] = field(default_factory=list)
+    plain: list[Message] = field(default_factory=list)
     tools: list[Json] = field(default_factory=list)
     last_messages: list[Json] = field(default_factory=list)
     last_tools: list[Json] | None = None
@@ -62,16 +63,18 @@ def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
     for step, event, reply in _in_order(log):
         role = roles[event.role]
         if isinstance(event, Restarted):
-            role.said = []
+            role.said, role.plain = [], []
         elif isinstance(event, Offered):
             role.tools = event.tools
         elif isinstance(event, Said):
-            role.said.append(event.message)
+            role.said.append(restored(event.message))
+            role.plain.append(read_message(event.message))
         else:
             api = openai_api if event.model.lower().startswith("openai:") else "chat"
             wire = _wire(event.model.partition(":")[2].strip() or event.model, api)
             pictures = sys.maxsize if event.model == SEAT else event.pictures
-            messages, tools = wire.spell(_as_sent(log, role.said, pictures), role.tools)
+            sent = with_pictures(role.said, role.plain, pictures, partial(data_url, log))
+            messages, tools = wire.spell(sent, role.tools)
             same = takewhile(bool, map(dict.__eq__, messages, role.last_messages))
             keep = len(list(same))
             yield Exchange(
@@ -81,7 +84,7 @@ def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
                 keep=keep,
                 messages=messages[keep:],
                 tools=None if tools == role.last_tools else tools,
-                reply=wire.spell(_as_sent(log, [reply], 0), [])[0] if reply else [],
+                reply=wire.spell([restored(reply)], [])[0] if reply else [],
                 call=event,
             )
             role.last_messages, role.last_tools = messages, tools
@@ -100,25 +103,6 @@ def _in_order(
 
 def _reply(event: Event) -> Json | None:
     return event.message if isinstance(event, Said) and event.message["type"] == "ai" else None
-
-
-def _as_sent(log: GameLog, said: list[Json], pictures: int) -> list[BaseMessage]:
-    """With the newest `pictures` in place, and the older ones gone."""
-    sent = []
-    for message in reversed(said):
-        plain = read_message(message)
-        if plain.pictures:
-            names = plain.pictures[-pictures:] if pictures else ()
-            pictures -= len(names)
-            parts = [{"type": "text", "text": plain.text}, *(_image(log, name) for name in names)]
-            message = message | {"content": parts if names else plain.text}
-        sent.append({"type": message["type"], "data": message})
-    return messages_from_dict(sent[::-1])
-
-
-def _image(log: GameLog, name: str) -> Json:
-    encoded = base64.b64encode(log.picture(name)).decode()
-    return {"type": "image_url", "image_url": {"url": f"data:image/png;base64,{encoded}"}}
 
 
 @cache

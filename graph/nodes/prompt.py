@@ -5,7 +5,7 @@ from collections.abc import Callable
 from langgraph.runtime import Runtime
 
 from agents.briefing import status_line
-from agents.chat.conversation import Conversation
+from agents.chat.conversation import conversation_of
 from graph.state import State
 from tools.context import Context
 from tools.pictures import board_picture
@@ -14,12 +14,9 @@ from tools.pictures import board_picture
 def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]], State]:
     """Its role is its name, so it can have a model of its own."""
 
-    def conversation_for(context: Context) -> Conversation:
-        return Conversation(context, name)
-
     def ask(state: State, runtime: Runtime[Context]) -> State:
         context = runtime.context
-        conversation = context.part(conversation_for)
+        conversation = conversation_of(context, name)
         conversation.restart(context.prompts.render("prompt_node"))
         text = "\n".join([*state["briefing"], status_line(context), "", question])
         conversation.show(text, state["pictures"] or [board_picture(context)])
