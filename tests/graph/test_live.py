@@ -142,6 +142,15 @@ def test_a_node_that_fails_late_goes_without_undoing_later_edits(table, node_fil
     assert "Mended." in game.told[-1]
 
 
+def test_a_faulty_node_is_not_brought_back_when_the_model_fails_too(table, node_file):
+    game = table(mine(node_file("def f(state): assert state['step'] < 1")))
+    game.act()
+    game.planner = lambda _: "Only words."
+    assert game.loop.turn() is None
+    assert "no usable tool call" in game.loop.turn().reason
+    assert game.graph.now.spec.nodes["mine"].disabled
+
+
 def test_a_replaced_node_comes_back_when_its_replacement_fails_late(table, node_file):
     game = table()
     game.send(Replace(name="delta", node=node_file("def f(state): assert state['step'] < 2")))
