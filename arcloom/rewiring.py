@@ -6,14 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from agents.chat.providers import SEAT
 from arcloom.runs import Play, Run, find_run
 from arcloom.settings import Settings
 from arena.errors import UserError
 from graph.checks import check_roles
-from graph.edits import Edit, after_edit, edit_from
+from graph.edits import Edit, SetModel, SetPreset, after_edit, edit_from
 from graph.hints import hint_from
 from graph.references import nodes_in, split
-from graph.spec import GraphSpec, is_prompt_file
+from graph.spec import PLANNER, GraphSpec, is_prompt_file
 from graph.versions import FIRST_REASON, Version, read_versions
 from memory.events import Started
 from memory.inbox import GRAPH, HINT, PAUSE, POLL_SECONDS
@@ -84,6 +85,13 @@ def versions(run: Run, play: Play) -> list[Version]:
         return read_versions(log) or [_first_version(run)]
 
 
+def edits_to_seat(run: Run, play: Play) -> list[Edit]:
+    """What the game's graph lacks to ask the seat for its plans."""
+    spec = versions(run, play)[-1].spec
+    edits: list[Edit] = [] if spec.models.get(PLANNER) == SEAT else [SetModel(model=SEAT)]
+    return edits if spec.runs("plan") else [*edits, SetPreset(name="planner")]
+
+
 def own_nodes(run: Run) -> list[str]:
     """The nodes in the Python files that this run's graphs have used, found without running any."""
     used = {
@@ -147,7 +155,7 @@ def _await(run: Run, play: Play, topic: str, number: int, deadline: float) -> An
     with run.log(play) as log:
 
         def obstacle() -> str:
-            if not log.latest(Started) or log.ending() or not run.is_live():
+            if not (log.latest(Started) and run.is_playing(log)):
                 return "The game is not being played now."
             if topic != PAUSE and _is_held_in_a_turn(log):
                 return "The game is paused in a turn, which `arcloom pause --step` will finish."

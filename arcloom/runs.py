@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,6 +18,7 @@ from arena.types import GameInfo
 from memory.log import GameLog
 
 RECORD_FILE = "run.json"
+LOG_FILE = "log.db"
 RUN_NAME = re.compile(r"\w[\w.-]{0,79}")
 # A reader that asks whether a run is live holds its lock for an instant.
 LOCK_SECONDS = 1.0
@@ -97,7 +99,7 @@ class Run:
 
     def log(self, play: Play) -> GameLog:
         """The caller closes it."""
-        return GameLog(self.play_folder(play) / "log.db")
+        return GameLog(self.play_folder(play) / LOG_FILE)
 
     def plays(self, game: str | None = None) -> list[Play]:
         """All of them, or those of one game. `NAME-SEED` picks out one."""
@@ -139,6 +141,10 @@ class Run:
         except Timeout:
             return True
 
+    def is_playing(self, log: GameLog) -> bool:
+        """Whether a process plays the game of this log now, or is about to."""
+        return log.ending() is None and self.is_live()
+
 
 def run_folders(home: Path) -> list[Path]:
     """The most recently started or resumed comes last."""
@@ -151,11 +157,15 @@ def find_run(home: Path, name: str | None = None) -> Run:
     folders = run_folders(home)
     if name is None:
         if not folders:
-            raise UserError(f"There are no runs in {home}. Start one with `arcloom play`.")
+            raise UserError(
+                f"There are no runs in {home.resolve()}. Start one with `arcloom play`."
+            )
         return Run.open(folders[-1])
     for folder in folders:
         if folder.name == name.strip():
             return Run.open(folder)
     if (Path(name) / RECORD_FILE).is_file():
         return Run.open(Path(name))
-    raise UserError(f"There is no run {name!r} in {home}. See `arcloom runs`.")
+    near = get_close_matches(name.strip().lower(), [folder.name for folder in folders], 1)
+    advice = f"Did you mean {near[0]}?" if near else "See `arcloom runs`."
+    raise UserError(f"There is no run {name!r} in {home.resolve()}. {advice}")

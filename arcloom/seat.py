@@ -64,10 +64,6 @@ class Seat:
         spec = version.event.spec if version else self.run.record.graph
         return bool(spec["models"].get(ROLE) == SEAT_MODEL)
 
-    def is_playing(self) -> bool:
-        with self.run.log(self.play) as log:
-            return self._is_playing(log)
-
     def host(self) -> None:
         """Have a background process play the run, and wait until it has taken up this game."""
         command = [sys.executable, "-P", "-m", "arcloom", "resume", str(self.run.folder)]
@@ -113,14 +109,14 @@ class Seat:
 
     def call(self, tool: str, arguments: dict[str, Any]) -> View:
         with self.run.log(self.play) as log:
-            if not self._is_playing(log):
+            if not self.run.is_playing(log):
                 raise UserError(self._ending(log))
             if not self.is_taken():
                 advice = f"`arcloom seat start --run {self.run.name}`"
                 raise UserError(f"The seat isn't this game's planner. Take it with {advice}.")
             last = log.latest(Said)
             number = log.inbox.post(SEAT, {"tool": tool, "arguments": arguments})
-            if log.inbox.await_reply(number, lambda: self._is_playing(log)) is None:
+            if log.inbox.await_reply(number, lambda: self.run.is_playing(log)) is None:
                 log.inbox.answer(number)  # Or a resume would play it, with nobody looking.
             said = log.events(Said, after=last.number if last else 0)
             messages = [read_message(e.event.message) for e in said if e.event.role == ROLE]
@@ -129,25 +125,22 @@ class Seat:
     def stop(self) -> None:
         """The game can be resumed."""
         with self.run.log(self.play) as log:
-            if self._is_playing(log):
+            if self.run.is_playing(log):
                 number = log.inbox.post(PAUSE, {"command": "stop"})
-                while self._is_playing(log):
+                while self.run.is_playing(log):
                     time.sleep(POLL_SECONDS)
                 log.inbox.answer(number)
 
     def _await_turn(self, log: GameLog) -> None:
-        while not log.fact("seat waiting") and self._is_playing(log) and self.is_taken():
+        while not log.fact("seat waiting") and self.run.is_playing(log) and self.is_taken():
             time.sleep(POLL_SECONDS)
-
-    def _is_playing(self, log: GameLog) -> bool:
-        return log.ending() is None and self.run.is_live()
 
     def _view(self, log: GameLog, messages: list[Message]) -> View:
         told = [message for message in messages if message.speaker in ("human", "tool")]
         parts: list[str | Picture] = []
         for message in told:
             parts += [message.text, *(Picture(n, log.picture(n)) for n in message.pictures)]
-        if not self._is_playing(log):
+        if not self.run.is_playing(log):
             parts.append(self._ending(log))
         return View(tuple(parts), any(message.refused for message in told))
 

@@ -6,11 +6,10 @@ from typing import Any
 from agents.chat.providers import SEAT
 from arcloom.api import prepare
 from arcloom.launch import spec_for
-from arcloom.rewiring import rewire, versions
+from arcloom.rewiring import edits_to_seat, rewire
 from arcloom.seat import Seat
 from arcloom.settings import Settings
 from arena.errors import UserError
-from graph.edits import edit_from
 from graph.toolset import TOOLS
 from memory.inbox import GRAPH, POLL_SECONDS
 from prompts.library import Prompts
@@ -31,7 +30,7 @@ def take_seat(game: str | None, run: str | None, **settings: Any) -> tuple[Seat,
     if hosted:
         seat.host()
     with seat.run.log(seat.play) as log:
-        while log.inbox.unread(GRAPH) and seat.is_playing():
+        while log.inbox.unread(GRAPH) and seat.run.is_playing(log):
             time.sleep(POLL_SECONDS)
     return seat, hosted
 
@@ -45,10 +44,7 @@ def tools_in_seat(settings: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _rewire_for(seat: Seat) -> None:
-    spec = versions(seat.run, seat.play)[-1].spec
-    edits = [] if seat.is_taken() else [{"kind": "model", "model": SEAT}]
-    edits += [] if spec.runs("plan") else [{"kind": "preset", "name": "planner"}]
-    for edit in edits:
-        (answer,) = rewire(seat.run, edit_from(edit), seat.play.name, wait=0)
+    for edit in edits_to_seat(seat.run, seat.play):
+        (answer,) = rewire(seat.run, edit, seat.play.name, wait=0)
         if answer.outcome == "refused":
             raise UserError(answer.reason)

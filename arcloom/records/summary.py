@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from arcloom.results import RunResult, Usage, result_of
-from arcloom.runs import Play, Run
+from arcloom.runs import LOG_FILE, Play, Run
 from arena.errors import UserError
 from memory.events import GraphVersion, Hinted, ModelCall, Sandboxed, Started, Verified
 from memory.log import GameLog
@@ -78,7 +78,7 @@ def reading(run: Run, play: Play) -> Iterator[GameLog]:
 
 def _check_present(run: Run, play: Play) -> None:
     """Opening a log that is missing would make a new one, and show an unplayed game."""
-    path = run.play_folder(play) / "log.db"
+    path = run.play_folder(play) / LOG_FILE
     if not (path.is_file() and path.stat().st_size):
         raise UserError(f"{path} is missing or empty. Restore it, or delete the run.")
 

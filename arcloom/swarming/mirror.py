@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from arcloom.swarming.runner import LOCK_FILE, LOG_FILE, Job
+from arcloom.runs import LOG_FILE
+from arcloom.swarming.runner import LOCK_FILE, Job
 from graph.references import sources_for
 from graph.versions import FIRST_REASON
 from memory.database import connect

@@ -10,7 +10,7 @@ from typing import Self
 from filelock import FileLock, Timeout
 
 from agents.chat.providers import Providers
-from arcloom.runs import Play, Run
+from arcloom.runs import LOG_FILE, Play, Run
 from arcloom.settings import Settings
 from arcloom.sources import Sources
 from arcloom.swarming.endings import Ending, ending_for, ending_of
@@ -28,7 +28,6 @@ from tools.context import Context
 from tools.gate import Gate
 from tools.options import Options
 
-LOG_FILE = "log.db"
 LOCK_FILE = "lock"
 # A worker whose driver was killed is gone well within this.
 LOCK_SECONDS = 5.0

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
 from arcloom.results import RunResult, result_of
-from arcloom.runs import Play, Run
+from arcloom.runs import LOG_FILE, Play, Run
 from arcloom.workbench.library import TheLibrary
 from arcloom.workbench.replies import Json, digits
 from arena.errors import UserError
@@ -78,7 +78,7 @@ def _result(run: Run) -> tuple[RunResult, bool]:
         return result_of(run), True
     stamps = []
     for play in run.record.plays:
-        for path in run.play_folder(play).glob("log.db*"):
+        for path in run.play_folder(play).glob(f"{LOG_FILE}*"):
             # Readers make and remove an empty write-ahead file, and that is no change.
             try:
                 stat = path.stat()

@@ -69,9 +69,7 @@ def pause(library: TheLibrary, run: str, letter: Command) -> Json:
 @router.put("/{play}/seat")
 def take_seat(library: TheLibrary, run: str, play: str) -> Json:
     seat = _seat(library, run, play)
-    spec = rewiring.versions(seat.run, seat.play)[-1].spec
-    edits: list[Edit] = [] if seat.is_taken() else [SetModel(model=SEAT)]
-    return _rewire(seat, edits if spec.runs("plan") else [*edits, SetPreset(name="planner")])
+    return _rewire(seat, rewiring.edits_to_seat(seat.run, seat.play))
 
 
 @router.delete("/{play}/seat")
@@ -97,8 +95,9 @@ def act(library: TheLibrary, run: str, play: str, step: PlannedStep) -> Json:
 def _seat(library: TheLibrary, run: str, play: str) -> Seat:
     found = library.run(run)
     seat = Seat(found, found.one_play(play))
-    if not seat.is_playing():
-        raise UserError(f"This game isn't being played. Go on with `arcloom resume {run}`.")
+    with found.log(seat.play) as log:
+        if not found.is_playing(log):
+            raise UserError(f"This game isn't being played. Go on with `arcloom resume {run}`.")
     return seat
 
 
