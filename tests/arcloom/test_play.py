@@ -12,6 +12,7 @@ import pytest
 from arcloom import UserError, play, swarm
 from arcloom.games import FOLDER
 from arcloom.runs import find_run
+from tests.support.command import command
 from tests.support.model import following, model_server
 from tests.support.playing import ARCLOOM, arcloom, log_of, solution, started, wait_until
 from tests.support.servers import arc_server
@@ -48,8 +49,8 @@ def test_json_is_all_that_is_printed():
 
 def test_a_terminal_gets_a_live_board():
     screen, terminal = pty.openpty()
-    command = [ARCLOOM, "play", "--max-actions", "30"]
-    with subprocess.Popen(command, stdout=terminal, env=os.environ | {"TERM": "xterm-256color"}):
+    words = [ARCLOOM, "play", "--max-actions", "30"]
+    with subprocess.Popen(words, stdout=terminal, env=os.environ | {"TERM": "xterm-256color"}):
         os.close(terminal)
         shown = b""
         while b"levels won" not in shown:
@@ -80,9 +81,9 @@ def test_a_failed_game_exits_with_1_and_one_line_of_cause():
 
 
 def test_bad_usage_exits_with_2_and_one_line():
-    done = arcloom("play", "kes")
-    assert done.returncode == 2
-    assert done.stderr == "arcloom: There is no game 'kes'. Did you mean keys?\n"
+    done = command("play", "kes")
+    assert done.code == 2
+    assert done.err == "arcloom: There is no game 'kes'. Did you mean keys?\n"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +149,7 @@ def test_a_game_on_disk_is_played_there_and_the_others_over_the_api(home, server
 
 
 def test_games_are_listed_with_what_their_baselines_are():
-    assert "7 18 25 (shortest solutions)" in arcloom("games").stdout
+    assert "7 18 25 (shortest solutions)" in command("games").out
 
 
 def test_help_imports_none_of_the_heavy_libraries():
