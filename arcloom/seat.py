@@ -14,12 +14,11 @@ from agents.chat.providers import SEAT as SEAT_MODEL
 from arcloom.results import Tally
 from arcloom.runs import Play, Run, find_run, run_folders
 from arena.errors import UserError
+from graph.spec import PLANNER, GraphSpec
 from memory.events import GraphVersion, Offered, Said, Started
 from memory.inbox import PAUSE, POLL_SECONDS, SEAT
 from memory.log import GameLog
 from memory.transcript import Message, current_conversation, read_message
-
-ROLE = "planner"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,9 +59,7 @@ class Seat:
     def is_taken(self) -> bool:
         """Whether the game's planner is the seat."""
         with self.run.log(self.play) as log:
-            version = log.latest(GraphVersion)
-        spec = version.event.spec if version else self.run.record.graph
-        return bool(spec["models"].get(ROLE) == SEAT_MODEL)
+            return self._spec(log).models.get(PLANNER) == SEAT_MODEL
 
     def host(self) -> None:
         """Have a background process play the run, and wait until it has taken up this game."""
@@ -94,7 +91,9 @@ class Seat:
         """Each has a name, a description and parameters."""
         with self.run.log(self.play) as log:
             self._await_turn(log)
-            offers = [logged.event for logged in log.events(Offered) if logged.event.role == ROLE]
+            offers = [
+                logged.event for logged in log.events(Offered) if logged.event.role == PLANNER
+            ]
         return [tool["function"] for tool in offers[-1].tools] if offers else []
 
     def status(self) -> View:
@@ -111,15 +110,15 @@ class Seat:
         with self.run.log(self.play) as log:
             if not self.run.is_playing(log):
                 raise UserError(self._ending(log))
-            if not self.is_taken():
+            if not self._will_be_asked(log):
                 advice = f"`arcloom seat start --run {self.run.name}`"
                 raise UserError(f"The seat isn't this game's planner. Take it with {advice}.")
             last = log.latest(Said)
             number = log.inbox.post(SEAT, {"tool": tool, "arguments": arguments})
-            if log.inbox.await_reply(number, lambda: self.run.is_playing(log)) is None:
+            if log.inbox.await_reply(number, lambda: self._will_be_asked(log)) is None:
                 log.inbox.answer(number)  # Or a resume would play it, with nobody looking.
             said = log.events(Said, after=last.number if last else 0)
-            messages = [read_message(e.event.message) for e in said if e.event.role == ROLE]
+            messages = [read_message(e.event.message) for e in said if e.event.role == PLANNER]
             return self._view(log, messages)
 
     def stop(self) -> None:
@@ -132,8 +131,18 @@ class Seat:
                 log.inbox.answer(number)
 
     def _await_turn(self, log: GameLog) -> None:
-        while not log.fact("seat waiting") and self.run.is_playing(log) and self.is_taken():
+        while not log.fact("seat waiting") and self._will_be_asked(log):
             time.sleep(POLL_SECONDS)
+
+    def _will_be_asked(self, log: GameLog) -> bool:
+        """An edit can hand the game to another player at any turn."""
+        spec = self._spec(log)
+        plans = spec.runs("plan") and spec.models.get(PLANNER) == SEAT_MODEL
+        return plans and self.run.is_playing(log)
+
+    def _spec(self, log: GameLog) -> GraphSpec:
+        version = log.latest(GraphVersion)
+        return GraphSpec(**version.event.spec if version else self.run.record.graph)
 
     def _view(self, log: GameLog, messages: list[Message]) -> View:
         told = [message for message in messages if message.speaker in ("human", "tool")]
@@ -156,4 +165,4 @@ class Seat:
 
 
 def _conversation(log: GameLog) -> list[Message]:
-    return [read_message(logged.event.message) for logged in current_conversation(log, ROLE)]
+    return [read_message(logged.event.message) for logged in current_conversation(log, PLANNER)]

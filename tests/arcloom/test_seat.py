@@ -4,14 +4,17 @@ import asyncio
 import base64
 import json
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 from mcp import Client, StdioServerParameters
 
-from arcloom import play
+from arcloom import play, rewire
 from arcloom.runs import Run, find_run, run_folders
 from arcloom.seat import Seat
+from graph.edits import SetPreset
+from tests.support.command import command
 from tests.support.model import following, model_server, steps_of, texts
 from tests.support.playing import ARCLOOM, arcloom, log_of, solution, started, wait_until
 from tests.support.solutions import SOLUTIONS
@@ -26,8 +29,8 @@ def no_game_outlives_its_test(home):
         Seat(run, run.one_play()).stop()
 
 
-def seat(*arguments, **more):
-    return arcloom("seat", *arguments, **more)
+def seat(*arguments):
+    return command("seat", *arguments)
 
 
 def batch(actions):
@@ -37,7 +40,7 @@ def batch(actions):
 def test_the_seat_is_shown_what_a_model_is_and_can_win():
     with model_server(following(solution("tile"))) as model:
         play("tile", fresh=True, **model.settings)
-    opening = json.loads(seat("start", "tile", "--fresh", "--json", "--name", "mine").stdout)
+    opening = seat("start", "tile", "--fresh", "--json", "--name", "mine").json
     assert [opening["prompt"], opening["text"]] == texts(model.requests[0])
     assert all(
         {"type": "function", "function": t} in model.requests[0]["tools"] for t in opening["tools"]
@@ -45,26 +48,26 @@ def test_the_seat_is_shown_what_a_model_is_and_can_win():
     assert Path(opening["pictures"][0]).read_bytes().startswith(PNG)
 
     first, *later = SOLUTIONS["tile"]
-    shown = seat("call", "act", json.dumps(batch(first))).stdout
+    shown = seat("call", "act", json.dumps(batch(first))).out
     assert texts(model.requests[1])[-1] in shown
-    assert texts(model.requests[1])[-1] in seat("status").stdout
+    assert texts(model.requests[1])[-1] in seat("status").out
     for level in later:
-        shown = seat("call", "act", "-", input=json.dumps(batch(level))).stdout
+        shown = arcloom("seat", "call", "act", "-", input=json.dumps(batch(level))).stdout
     assert "The game has ended: won, with 4 of 4 levels" in shown
-    assert "has ended" in seat("call", "think", "And now?").stderr
+    assert "has ended" in seat("call", "think", "And now?").err
 
 
 def test_bad_calls_cost_nothing_and_a_stopped_game_goes_on():
-    assert "seat start" in seat("status").stderr
-    assert "### act(steps: [object]" in seat("start", "--name", "mine").stdout
+    assert "seat start" in seat("status").err
+    assert "### act(steps: [object]" in arcloom("seat", "start", "--name", "mine").stdout
     bad_json, refused = seat("call", "act", "{steps"), seat("call", "act", '{"steps": ["RESET"]}')
-    assert (bad_json.returncode, refused.returncode) == (2, 2)
-    assert "wipe all progress" in refused.stdout
+    assert (bad_json.code, refused.code) == (2, 2)
+    assert "wipe all progress" in refused.out
     seat("call", "act", '{"steps": ["ACTION3"]}')
     seat("stop")
-    assert "seat start --run mine" in seat("call", "act", '{"steps": ["ACTION3"]}').stderr
-    assert "Step 1. Level 1" in seat("start", "--run", "mine").stdout
-    assert "Step 2. Level 1" in seat("call", "act", '{"steps": ["ACTION3"]}').stdout
+    assert "seat start --run mine" in seat("call", "act", '{"steps": ["ACTION3"]}').err
+    assert "Step 1. Level 1" in seat("start", "--run", "mine").out
+    assert "Step 2. Level 1" in seat("call", "act", '{"steps": ["ACTION3"]}').out
 
 
 def test_the_seat_can_be_taken_from_the_explorer_of_a_live_run(home):
@@ -72,10 +75,25 @@ def test_the_seat_can_be_taken_from_the_explorer_of_a_live_run(home):
     with started("play", "keys", "--name", "live", env=slow):
         wait_until((home / "runs/live/run.json").exists)
         wait_until(find_run(home).is_live)
-        assert "Available: " in seat("start", "--run", "live").stdout
+        assert "Available: " in seat("start", "--run", "live").out
         seat("call", "act", '{"steps": ["ACTION3"]}')
         with log_of("live") as log:
             assert log.records()[-1].by == "planner"
+
+
+def test_a_call_returns_when_the_explorer_takes_over_meanwhile(home, monkeypatch):
+    monkeypatch.setenv("ARCLOOM_PACE", "0.3")
+    seat("start", "--name", "mine")
+    mine = Seat.find(home)
+    with ThreadPoolExecutor() as threads, log_of("mine") as log:
+        calling = threads.submit(mine.call, "act", batch(SOLUTIONS["keys"][0]))
+        wait_until(lambda: log.last() > 0)
+        rewire("mine", SetPreset(name="explorer"))
+        try:
+            assert "Played 7 of 7" in calling.result(timeout=10).text
+            assert "isn't this game's planner" in seat("call", "think", "And now?").err
+        finally:
+            mine.stop()
 
 
 def test_mcp_offers_the_same_tools_with_pictures_inline(home):
