@@ -210,7 +210,19 @@ class Gate:
         except ArenaError:
             self._log.withdraw(index)
             raise
+        if _shows_unseen_win(last, step):
+            self._log_unseen_win(last)
+            raise Halt("won")
         return self._conclude(step)
+
+    def _log_unseen_win(self, last: Step) -> None:
+        """The RESET that showed it began another play, so that is left out of this one's log."""
+        seen = last.observation
+        won = replace(seen, state=GameState.WIN, levels_completed=seen.win_levels)
+        with self._log.transaction():
+            self._log.withdraw(last.index + 1)
+            self._log.conclude(replace(last, observation=won))
+        self.history = History(self._log)
 
     def _conclude(self, step: Step) -> Percept:
         # The ticket goes first: cookies newer than the log do no harm, and older ones may.
@@ -245,6 +257,14 @@ def _unknown_after(last: Step, action: Action) -> Step:
     seen = last.observation
     repeated = replace(seen, frames=seen.frames[-1:], state=GameState.NOT_FINISHED)
     return Step(last.index + 1, action, repeated, known=False)
+
+
+def _shows_unseen_win(last: Step, step: Step) -> bool:
+    """A server refuses actions after a win as after a death. Only a RESET tells which it was."""
+    before, after = last.observation, step.observation
+    on_last_level = before.levels_completed == before.win_levels - 1
+    began_anew = step.action == RESET and after.levels_completed < before.levels_completed
+    return not last.known and on_last_level and began_anew
 
 
 def _surprise(played: Played, *, allow_noop: bool) -> str:

@@ -173,3 +173,11 @@ def test_a_server_that_is_down_does_not_use_up_the_actions(proxy):
     assert "answered 500" in game.reason
     proxy.script.clear()
     assert resume().games[0].actions == 30
+
+
+def test_a_win_whose_reply_is_lost_is_not_played_again(proxy, model, home):
+    proxy.script.extend([*[Fault.NONE] * len(KEYS), Fault.DROP])
+    model.script = following([*KEYS, KEYS[0]])
+    (game,) = play("keys", api=proxy.url, max_actions=len(KEYS) + 5, **model.settings).games
+    assert (game.status, game.actions, game.levels_completed) == ("won", len(KEYS), 3)
+    assert game.score == find_run(home).record.scorecard["score"] == 100
