@@ -76,6 +76,9 @@ class Sources:
     def find(self, name: str | None) -> tuple[GameInfo, bool]:
         """The game, and whether it is remote. The API isn't asked about a game that is here."""
         if name is None:
+            if self.settings.games_dir and all(g.name != FIRST_GAME for g in self.on_disk):
+                where = self.settings.games_dir
+                raise UserError(f"Name a game: `arcloom games --games-dir {where}` lists them.")
             return find_game([*self.on_disk, *self.bundled], FIRST_GAME), False
         must_be_remote = self.settings.api or self.settings.operation_mode != "normal"
         here = self.on_disk if must_be_remote and self.url else [*self.on_disk, *self.bundled]

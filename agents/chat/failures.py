@@ -55,7 +55,8 @@ def cause(message: str, error: Exception) -> str:
     remedies = {
         401: "Check the API key.",
         403: "Check the API key.",
-        404: "Check the model's name and OPENAI_BASE_URL.",
+        404: "Check OPENAI_BASE_URL and the model's name. "
+        "`arcloom graph model PROVIDER:NAME --run RUN` changes a run's model.",
     }
     remedy = remedies.get(getattr(error, "status_code", 0), "")
     if "Connection" in type(error).__name__:

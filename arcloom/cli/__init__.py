@@ -3,6 +3,7 @@
 import io
 import sqlite3
 import sys
+from typing import Annotated
 
 import typer
 
@@ -20,7 +21,7 @@ from arcloom.cli import (
     ui,
     verify,
 )
-from arcloom.cli.output import note
+from arcloom.cli.output import note, say
 from arena.errors import ArenaError, UserError
 
 app = typer.Typer(
@@ -29,6 +30,7 @@ app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(play.play)
 app.command()(play.swarm)
@@ -45,6 +47,23 @@ app.command()(ui.ui)
 app.add_typer(runs.app, name="runs")
 app.command()(verify.verify)
 app.command()(bundle.bundle)
+
+
+def _say_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"arcloom {version('arcloom')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_say_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Declares the flags that come before a command."""
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Context, Option, Typer
 
 from arcloom.cli.options import Api, GamesDir, JsonFlag
-from arcloom.cli.output import say, say_json, say_table
+from arcloom.cli.output import note, say, say_json, say_table
 
 app = Typer(rich_markup_mode=None)
 
@@ -17,8 +17,13 @@ def games(
     command: Context, games_dir: GamesDir = None, api: Api = None, json: JsonFlag = False
 ) -> None:
     """List the games on offer, or download the official ones."""
-    if command.invoked_subcommand:
-        return
+    if not command.invoked_subcommand:
+        list_games(games_dir, api, json)
+
+
+@app.command("list")
+def list_games(games_dir: GamesDir = None, api: Api = None, json: JsonFlag = False) -> None:
+    """List the games on offer, with their baselines."""
     from arcloom.settings import Settings
     from arcloom.sources import Sources
 
@@ -35,6 +40,8 @@ def games(
         shortest = " (shortest solutions)" if source == "bundled" else ""
         rows.append((game.name, game.game_id, source, ",".join(game.tags), baselines + shortest))
     say_table(("game", "id", "source", "tags", "baselines"), rows)
+    if all(source == "bundled" for _, source in found):
+        note("For the official games, run `arcloom games pull`, or set ARC_API_KEY.")
 
 
 @app.command()

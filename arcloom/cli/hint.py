@@ -21,7 +21,9 @@ Wait = Annotated[float, Option(metavar="SECONDS", min=0, help="How long to wait 
 
 def hint(
     run: RunName,
-    text: Annotated[str, Argument(metavar="TEXT", help="Advice for the planner.")] = "",
+    words: Annotated[
+        list[str] | None, Argument(metavar="[TEXT]", help="Advice for the planner.")
+    ] = None,
     bar: Annotated[
         str, Option(metavar="ACTION", help="Keep the explorer from ACTION3 or 'ACTION6 12,40'.")
     ] = "",
@@ -33,6 +35,7 @@ def hint(
     """Advise the planner of a live run, or bar an action to its explorer."""
     from arcloom import rewiring
 
+    text = " ".join(words or ())
     tell(rewiring.hint(run, text, game, bar=bar, unbar=unbar, wait=wait), "hinted", json=json)
 
 

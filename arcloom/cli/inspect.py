@@ -16,8 +16,9 @@ if TYPE_CHECKING:
 
 def inspect(
     source: Annotated[
-        str, Argument(metavar="RUN_OR_FILE", help="A run, or a recording, plain or gzipped.")
-    ],
+        str | None,
+        Argument(metavar="[RUN_OR_FILE]", help="A run or a recording; the latest run by default."),
+    ] = None,
     game: GameChoice = None,
     steps: Annotated[
         str | None, Option(metavar="A:B", help="Only these steps, B left out; or one step.")
@@ -42,7 +43,7 @@ def inspect(
     span, palette = parse_span(steps), HIGH_CONTRAST if contrast else PALETTE
     if gif and gif.suffix.lower() != ".gif":
         raise UserError(f"Give --gif a name that ends in .gif, unlike {gif}.")
-    story = open_story(source, game, lambda warning: note(f"arcloom: {warning}"))
+    story = open_story(source or _latest_run(), game, lambda warning: note(f"arcloom: {warning}"))
     percepts = story.percepts(span)
     # Reading the first step now refuses a bad source before any file is written.
     first = next(percepts)
@@ -71,3 +72,10 @@ def inspect(
     except OSError as error:
         where = error.filename or gif or pictures or "the output"
         raise UserError(f"Can't write {where}: {error.strerror}.") from error
+
+
+def _latest_run() -> str:
+    from arcloom.runs import find_run
+    from arcloom.settings import Settings
+
+    return str(find_run(Settings.load().home).folder)

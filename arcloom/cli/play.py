@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from arcloom.cli.options import JsonFlag, ModelSlots, Ray, Workers, with_run_flags
 from arcloom.cli.output import note, say_json
+from arena.errors import UserError
 
 if TYPE_CHECKING:
     from arcloom.api import Prepared
@@ -19,6 +20,7 @@ WATCHING_PACE = 0.02
 @with_run_flags
 def play(
     game: Annotated[str | None, Argument(help="A bundled game if none is named.")] = None,
+    as_in_swarm: Annotated[str | None, Option("--game", hidden=True)] = None,
     json: JsonFlag = False,
     pace: Annotated[
         float | None, Option(metavar="SECONDS", help="Wait before each action; 0.02 on a terminal.")
@@ -27,15 +29,20 @@ def play(
 ) -> None:
     """Play one game, with a live board."""
     from arcloom.api import prepare
+    from arcloom.cli.report import introduce
     from arcloom.settings import Settings
 
+    if game and as_in_swarm:
+        raise UserError("`play` takes one game. For more, use `arcloom swarm`.")
     if pace is None and sys.stdout.isatty() and not json:
         pace = None if "pace" in Settings.load().model_fields_set else WATCHING_PACE
-    drive_and_report(prepare(game, pace=pace, **settings), json=json)
+    prepared = prepare(game or as_in_swarm, pace=pace, **settings)
+    drive_and_report(prepared, introduce(prepared.run), json=json)
 
 
 @with_run_flags
 def swarm(
+    games: Annotated[list[str] | None, Argument(help="The same as --game.")] = None,
     game: Annotated[
         list[str] | None, Option(metavar="A,B", help="Prefixes of game ids; all games by default.")
     ] = None,
@@ -48,17 +55,19 @@ def swarm(
 ) -> None:
     """Play many games under one scorecard, with a live table."""
     from arcloom.api import prepare
+    from arcloom.cli.report import introduce
 
     many: dict[str, Any] = {"seeds": seeds, "workers": workers, "model_slots": model_slots}
-    drive_and_report(prepare(game or [], ray=ray, **many, **settings), json=json)
+    prepared = prepare([*(games or ()), *(game or ())], ray=ray, **many, **settings)
+    drive_and_report(prepared, introduce(prepared.run), json=json)
 
 
-def drive_and_report(prepared: "Prepared", *, json: bool) -> None:
+def drive_and_report(prepared: "Prepared", opening: str, *, json: bool) -> None:
     from arcloom.cli.progress import following
-    from arcloom.cli.report import introduce, report
+    from arcloom.cli.report import misspelt_settings, next_step, report
     from arcloom.swarming.scorecard import open_card_notice
 
-    note(introduce(prepared.run))
+    note("\n".join([*misspelt_settings(), opening]))
     # Ray prints there, and so may a node of the user's.
     aside = redirect_stdout(sys.stderr) if json else nullcontext()
     with aside, following(prepared.run, json=json):
@@ -66,6 +75,8 @@ def drive_and_report(prepared: "Prepared", *, json: bool) -> None:
     if json:
         say_json(result.model_dump())
     report(result, table=not json)
+    if step := next_step(prepared.run, result):
+        note(step)
     if notice := open_card_notice(prepared.run):
         note(notice)
     raise Exit(1 if result.failed else 0)

@@ -56,6 +56,8 @@ def following(run: Run, *, json: bool) -> Iterator[None]:
         if sys.stdout.isatty() and not json:
             console = Console(markup=False, highlight=False, emoji=False)
             live = stack.enter_context(Live(console=console, auto_refresh=False, transient=True))
+            # A second Ctrl-C kills the process, which would leave the shell with a hidden cursor.
+            console.show_cursor()
 
         def refresh() -> None:
             for line in (line for follower in followers for line in follower.news()):
@@ -64,16 +66,16 @@ def following(run: Run, *, json: bool) -> Iterator[None]:
                 else:
                     (note if json else say)(line)
             if live:
-                live.update(_view(followers, live.console.height), refresh=True)
+                live.update(_view(followers, *live.console.size), refresh=True)
 
         seconds = BOARD_SECONDS if live and len(followers) == 1 else TABLE_SECONDS
         stack.enter_context(_repeating(refresh, seconds))
         yield
 
 
-def _view(followers: list[_Follower], height: int) -> RenderableType:
+def _view(followers: list[_Follower], width: int, height: int) -> RenderableType:
     if len(followers) == 1:
-        return board_view(followers[0].log, followers[0].result, height)
+        return board_view(followers[0].log, followers[0].result, width, height)
     return table_view([follower.result for follower in followers], height)
 
 

@@ -1,19 +1,64 @@
-"""A run's results in words and as a table."""
+"""What is said before and after a run: who plays, the results, and what to do next."""
+
+import os
+from collections.abc import Iterator
+from difflib import get_close_matches
+
+from dotenv import dotenv_values
 
 from arcloom.cli.output import note, say, say_table
 from arcloom.results import GameResult, RunResult
 from arcloom.runs import Run
+from arcloom.settings import Settings
 
 HEADER = ("game", "seed", "status", "levels", "actions", "score", "calls", "tokens", "cost")
+CUT_OFF = {"stopped", "failed"}
+# One or two slips in a name pass this; ARCLOOM_GATEWAY and other programs' variables don't.
+SLIP_LIKENESS = 0.85
+
+
+def misspelt_settings() -> Iterator[str]:
+    """A slip in ARCLOOM_MAX_COST would otherwise lift the cap without a word."""
+    known = {Settings.variable(name) for name in Settings.model_fields}
+    given = {name.upper() for name in (*os.environ, *dotenv_values(".env", encoding="utf-8-sig"))}
+    for name in sorted(given - known):
+        near = get_close_matches(name, known, 1, SLIP_LIKENESS)
+        if near and name.startswith("ARC"):
+            yield f"{name} is not a setting, so it is ignored. Did you mean {near[0]}?"
 
 
 def introduce(run: Run) -> str:
     graph = run.record.graph
     model = graph["models"].get("planner")
-    who = f"{model} plays" if model else "No model is set, so the explorer plays"
     plays = run.record.plays
     what = plays[0].game.game_id if len(plays) == 1 else f"{len(plays)} games"
-    return f"Run {run.name}: {who} {what} with the {graph['name']} graph."
+    if model:
+        return f"Run {run.name}: {model} plays {what} with the {graph['name']} graph."
+    how = "" if graph["name"] == "explorer" else f" with the {graph['name']} graph"
+    return f"Run {run.name}: No model is set, so the explorer plays {what}{how}."
+
+
+def next_step(run: Run, result: RunResult) -> str | None:
+    """For a run that ended as it should. `report` says how to resume one that was cut off."""
+    statuses = {game.status for game in result.games}
+    if statuses & CUT_OFF:
+        return None
+    caps = {
+        "out_of_actions": ["max_actions"],
+        "out_of_time": ["max_time"],
+        "out_of_budget": ["max_tokens", "max_cost"],
+    }
+    flags = [
+        f"--{cap.replace('_', '-')} N"
+        for status in sorted(statuses)
+        for cap in caps.get(status, ())
+        if run.record.settings.get(cap)
+    ]
+    replay = f"To replay it: arcloom ui {run.name}"
+    # By now a remote run's scorecard is closed, and a plain resume can't play on.
+    if flags and run.record.api is None:
+        return f"{replay}\nTo play on, raise its limit: arcloom resume {run.name} {' '.join(flags)}"
+    return replay
 
 
 def row(game: GameResult) -> tuple[str, ...]:
@@ -42,5 +87,5 @@ def report(result: RunResult, *, table: bool = True) -> None:
     for game in result.games:
         if game.reason:
             note(f"{game.game_id}, seed {game.seed}: {game.reason}")
-    if any(game.status in ("stopped", "failed") for game in result.games):
+    if any(game.status in CUT_OFF for game in result.games):
         note(f"To go on: arcloom resume {result.run}")

@@ -51,7 +51,7 @@ def resume(
         games_dir=games_dir,
         new_card=new_card,
     )
-    drive_and_report(prepared, json=json)
+    drive_and_report(prepared, f"Resuming the run {prepared.run.name}.", json=json)
 
 
 def _close_card(name: str | None, *, json: bool) -> None:

@@ -43,7 +43,7 @@ def list_runs(json: JsonFlag = False) -> None:
     elif listed:
         say_table(LIST_HEADER, map(_list_row, listed))
     else:
-        note(f"There are no runs in {home}. Start one with `arcloom play`.")
+        note(f"There are no runs in {home.resolve()}. Start one with `arcloom play`.")
 
 
 @app.command()

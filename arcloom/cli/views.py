@@ -19,9 +19,11 @@ from memory.log import GameLog
 from vision.palette import PALETTE
 
 LINES_BELOW = 3
+# The terminal echoes Ctrl-C as ^C. If that wrapped, a row of the board would stay on the screen.
+ECHO_COLUMNS = 3
 
 
-def board_view(log: GameLog, game: GameResult, height: int) -> RenderableType:
+def board_view(log: GameLog, game: GameResult, width: int, height: int) -> RenderableType:
     newest = max(log.last(), 0)
     step = next(log.steps(newest), None)
     if step is None:
@@ -37,10 +39,12 @@ def board_view(log: GameLog, game: GameResult, height: int) -> RenderableType:
     if game.model_calls:
         status += "  {6} calls  {7} tokens  {8}".format(*row(game))
     doing = "paused" if log.fact("paused") else f"{record.action}: {record.why}"
+    last_line = Text(" ".join(plain(doing).split()), style="dim")
+    last_line.truncate(width - ECHO_COLUMNS, overflow="ellipsis")
     return Group(
         _cells(step.observation.board[::stride, ::stride]),
         Text(plain(status), style="bold"),
-        Text(" ".join(plain(doing).split()), style="dim", no_wrap=True, overflow="ellipsis"),
+        last_line,
     )
 
 
@@ -53,8 +57,9 @@ def table_view(games: Sequence[GameResult], height: int) -> RenderableType:
         table.add_row(*(Text(plain(cell)) for cell in row(game)), style=style)
     counts = ", ".join(f"{n} {status}" for status, n in Counter(g.status for g in games).items())
     score = score_text(RunResult.of("", list(games)).score)
-    cost = sum(game.cost or 0 for game in games)
-    return Group(table, Text(f"{counts}; score {score}; ${cost:.2f}", style="bold"))
+    costs = [game.cost for game in games if game.cost is not None]
+    spent = f"; ${sum(costs):.2f}" if costs else ""
+    return Group(table, Text(f"{counts}; score {score}{spent}", style="bold"))
 
 
 def _cells(board: Board) -> Text:

@@ -44,7 +44,7 @@ def facts(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "server", f"{record['api']}: {closed}"
     given = {name: value_text(v) for name, v in settings.items() if v not in (None, "", {})}
     yield "settings", _pairs(given)
-    yield "prompts", _pairs(record["prompt_hashes"])
+    yield "prompts", f"{len(record['prompt_hashes'])} templates, whose hashes --json gives"
 
 
 def play_row(game: GameResult, play: Conditions) -> Row:
