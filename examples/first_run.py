@@ -3,7 +3,7 @@
 from arcloom import play
 
 # To let a model play, add model="openai:NAME".
-result = play("keys", max_actions=200)
+result = play("keys", max_actions=500)
 
 game = result.games[0]
 print(f"{game.game_id}: {game.status}, {game.levels_completed} of {game.win_levels} levels")

@@ -5,7 +5,7 @@ from threading import Event, Thread
 
 from arcloom import edited, edits, pause, play, rewire
 
-RUN = f"rewired-{time.time_ns()}"
+RUN = f"rewired-{time.strftime('%m%d-%H%M%S')}"
 playing = Event()
 
 
@@ -22,7 +22,7 @@ def meddle():
     playing.wait()
     for edit in (edits.Remove(name="explore"), edits.Replace(name="mine", node=report)):
         (answer,) = rewire(RUN, edit, wait=60)
-        print(edit, answer.outcome, answer.reason or f"as version {answer.version}.")
+        print(f"{edit} It was {answer.outcome}.", answer.reason or f"Version {answer.version}.")
 
 
 if __name__ == "__main__":
