@@ -6,6 +6,7 @@ from agents.explorer.brain import Explorer
 from agents.explorer.findings import findings, untried
 from arena.types import Action
 from memory.events import Hinted
+from memory.journal import Standing
 from tools.context import Context
 from tools.signals import Halt
 
@@ -44,11 +45,12 @@ class Player:
             written = finding.claim in self._written
             if finding.missed > finding.held if written else finding.sound and self._has_room():
                 self._written ^= {finding.claim}
+                standing: Standing = "verified" if finding.held > 1 else "assumed"
                 self._context.journal.write(
                     str(finding),
                     author="explorer",
                     step=finding.step,
-                    status="refuted" if written else "verified",
+                    status="refuted" if written else standing,
                     key=finding.claim,
                 )
 
