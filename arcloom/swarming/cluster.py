@@ -11,6 +11,7 @@ from queue import SimpleQueue
 from typing import Any
 
 import ray
+from ray._private import ray_constants
 
 from arcloom.swarming.link import Call, Message, Order
 from arcloom.swarming.pool import WorkerLost
@@ -28,6 +29,9 @@ def connected(address: str) -> Iterator[int]:
     is_ours = not ray.is_initialized()
     if is_ours:
         os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
+        # Under `uv run`, Ray would send every node the whole current folder, with `.env` in it.
+        # Its switch for that is read on import, which the user's script may have done already.
+        ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
         try:
             ray.init(
                 address,
