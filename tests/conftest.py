@@ -2,7 +2,13 @@ import os
 
 import pytest
 
+from arcloom.collector import collect_seldom
+
 SETTINGS = ("ARCLOOM_", "ARC_", "OPENAI_", "OPERATION_MODE", "ENVIRONMENTS_DIR", "RECORDINGS_DIR")
+
+
+def pytest_configure():
+    collect_seldom()
 
 
 @pytest.fixture(autouse=True)

@@ -22,6 +22,7 @@ from arcloom.cli import (
     verify,
 )
 from arcloom.cli.output import note, say
+from arcloom.collector import collect_seldom
 from arena.errors import ArenaError, UserError
 
 app = typer.Typer(
@@ -67,6 +68,7 @@ def _options(
 
 
 def main() -> None:
+    collect_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # For terminals that have no arrows or accents.
     try:

@@ -15,6 +15,7 @@ from queue import SimpleQueue
 from typing import Any, cast
 
 from agents.chat.providers import Providers
+from arcloom.collector import collect_seldom
 from arcloom.launch import providers_for
 from arcloom.swarming.link import (
     FINISH,
@@ -92,6 +93,7 @@ class Worker:
 
 def main() -> None:
     """Talks over standard input and output, which games and nodes then no longer have."""
+    collect_seldom()
     messages, calls = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
