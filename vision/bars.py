@@ -75,7 +75,8 @@ class Bar:
         value = self.read(planes)
         change = value - self.value
         looks = self.box, self.cells, self.colour, self.spent_colour
-        counts = value, change, self.spent + max(0, -change), self.actions + 1
+        # A refill hides what its action cost, so that action says nothing of the rate.
+        counts = value, change, self.spent + max(0, -change), self.actions + (change <= 0)
         return Bar(*looks, *counts, self.wraps, self.follows)
 
 

@@ -97,3 +97,10 @@ def test_a_known_bar_is_masked_from_the_first_board_after_a_reset():
     back = film.show(board(10, 2))
     assert film.show(board(10, 0), action=RESET).key == back.key
     assert not film.show(draw((5, 5, HERO)), wins=True).bars
+
+
+def test_a_refill_does_not_lower_the_rate():
+    film = Film(draw(*strip(0, 63, 64, 1, 0)))
+    for spent in (2, 4, 6, 0):
+        film.show(draw(*strip(0, 63, 64, 1, spent)))
+    assert [bar.steps_left for bar in film.latest.bars] == [32]
