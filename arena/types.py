@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 SIZE = 64
+INTERACT = 5
 CLICK = 6
 UNDO = 7
 ACTION_NAMES = ("RESET", *(f"ACTION{number}" for number in range(1, 8)))

@@ -59,6 +59,8 @@ class Explorer:
         """The ids of the actions that anyone has played."""
         self._plan: deque[tuple[Action, Node | None]] = deque()
         """Actions, each with the node that it should reach."""
+        self._aim: Option | None = None
+        """What the plan's last action was chosen for."""
         self._why = ""
         self._flickers: set[int] = set()
         self._begun = False
@@ -90,6 +92,8 @@ class Explorer:
         allowed = is_allowed if barred else None
         if self._undo_needs_a_test() and is_allowed(action_of(UNDO)):
             return Move(action_of(UNDO), why="Test whether ACTION7 undoes.")
+        if (key := self.mechanics.key_to_test(self.node)) and is_allowed(key):
+            return Move(key, why=f"Test what {key} does while the board looks like this.")
         if not self._plan or not is_allowed(self._plan[0][0]):
             goal = self.agenda.review()
             found = self._search.best(self._departures(allowed), goal, allowed)
@@ -98,7 +102,7 @@ class Explorer:
             trail, option = found
             self._plan = deque((action, to) for _, action, to in trail.steps())
             self._plan.append((option.action, None))
-            self._why = words.purpose(option, goal)
+            self._aim, self._why = option, words.purpose(option, goal)
         action, ahead = self._plan[0][0], len(self._plan) - 1
         return Move(action, self._expectation(action), words.on_the_way(self._why, ahead))
 
@@ -189,6 +193,8 @@ class Explorer:
     def _learn_first_try(self, action: Action, percept: Percept, effect: Effect) -> bool:
         """Returns whether the lead body went where it was forecast to."""
         option, noop = self._option(action), effect.before == effect.after
+        if self._aim and len(self._plan) == 1 and self._plan[0][0] == action:
+            self._aim.give_way_to(option)
         self.mechanics.learn(option, effect, self._news(percept, effect), refill_of(percept))
         if option.after and option.after.scene != effect.after:
             # Or a board that is always forecast and never comes would stay novel for ever.

@@ -14,7 +14,7 @@ from agents.explorer.goals.goal import Goal
 from agents.explorer.novelty import novelty_of
 from agents.explorer.rules.mechanics import Mechanics
 from agents.explorer.rules.option import Option
-from arena.types import Action
+from arena.types import INTERACT, Action
 
 type Allowed = Callable[[Action], bool] | None
 
@@ -23,7 +23,6 @@ NOVELTY = 1.7
 RISK = 4.0
 IDLE_RISK = 1.6
 # ACTION5 often submits an answer, so it is favoured on the best board yet.
-INTERACT = 5
 SUBMIT = 2.5
 PROGRESS = 0.9
 # Few options add more than this to the promise of their board.

@@ -8,6 +8,7 @@ from enum import Enum, auto
 from agents.explorer.atlas import Node
 from agents.explorer.goals.measures import Measure
 from agents.explorer.scene import Scene
+from vision.things import Layers
 
 # On the log scale of an option's worth: reaching the goal outweighs any curiosity, and the square
 # root makes the last steps count most.
@@ -46,13 +47,13 @@ class Goal:
     def name(self) -> Name:
         return self.relation, self.colours
 
-    def measure(self, scene: Scene) -> float:
-        return sum([measure.gap(scene) for measure in self.measures]) / len(self.measures)
+    def measure(self, scene: Scene, under: Layers = ()) -> float:
+        return sum([measure.gap(scene, under) for measure in self.measures]) / len(self.measures)
 
     def gap(self, node: Node) -> float:
         gap = node.gaps.get(self)
         if gap is None:
-            gap = node.gaps[self] = self.measure(node.scene)
+            gap = node.gaps[self] = self.measure(node.scene, node.under)
         return gap
 
     def promise(self, node: Node) -> float:

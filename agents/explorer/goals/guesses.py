@@ -41,6 +41,7 @@ class Guesser:
         """By colour, where the things that have moved began."""
         self._shapes: dict[int, set[Cells]] = defaultdict(set)
         self._looks: set[Layers] = set()
+        """Of the movers, and of each one's parts."""
         self._cleared: set[int] = set()
         self._copies: list[Copy] = []
 
@@ -78,6 +79,11 @@ class Guesser:
         if was.box[:2] == now.box[:2] or (plain and was.look != now.look and was.cells & now.cells):
             return False  # It only turned.
         self._looks.add(was.look.layers)
+        self._looks.update(
+            ((colour, _cornered(cells)),)
+            for colour, cells in was.layers
+            if cells.bit_count() > SPECK
+        )
         news = False
         for colour, cells in was.layers:
             start, known = self._opening[colour], self._moved.get(colour, 0)
@@ -112,7 +118,7 @@ class Guesser:
         """To the still things of the mover's own colour, one pull for each size of them."""
         regions: dict[int, Cells] = defaultdict(int)
         for cluster in self._still(mover) if self._opening[mover].bit_count() < RARE else ():
-            # One that looks just like a mover is another mover.
+            # One that looks just like a mover, or a part of one, is another mover.
             if cluster.bit_count() == 1 or ((mover, _cornered(cluster)),) not in self._looks:
                 regions[cluster.bit_count()] |= box_of(cluster).cells
         return [pull for region in regions.values() if (pull := self._pull(mover, region))]

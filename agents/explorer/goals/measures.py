@@ -1,4 +1,7 @@
-"""How far a board is from a goal: 1 on the opening board, and 0 when the goal is reached."""
+"""How far a board is from a goal: 1 on the opening board, and 0 when the goal is reached.
+
+Each `gap` takes the board, and what the bodies on it hide.
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -7,7 +10,8 @@ import numpy as np
 
 from agents.explorer.scene import Scene
 from arena.types import SIZE
-from vision.cells import Box, Cells, cells_of, mask_of, shifted
+from vision.cells import Box, Cells, cells_of, mask_of, shifted, union
+from vision.things import Layers
 
 # One piece that strays far shouldn't drown out the progress of the others.
 MAX_GAP = 2.0
@@ -29,10 +33,13 @@ class Pull:
     reach: float
     """The number of moving cells, and their mean distance from the region at the start."""
 
-    def gap(self, scene: Scene) -> float:
+    def gap(self, scene: Scene, under: Layers) -> float:
         """Cells that have gone out of sight count as being as far off as at the start."""
         cells = scene[self.colour] & self.counted
-        lost = max(0, self.size - (cells ^ self.marks).bit_count())
+        # A mover that lies on a mark of its own colour can't be told from it, but has arrived.
+        covered = union(hidden for colour, hidden in under if colour == self.colour)
+        shown = (cells ^ self.marks) | (cells & self.marks & covered)
+        lost = max(0, self.size - shown.bit_count())
         return min(MAX_GAP, (distance(cells, self.region) / self.reach + lost) / self.size)
 
 
@@ -43,7 +50,7 @@ class Clearing:
     colour: int
     size: int
 
-    def gap(self, scene: Scene) -> float:
+    def gap(self, scene: Scene, under: Layers) -> float:
         return scene[self.colour].bit_count() / self.size
 
 
@@ -55,7 +62,7 @@ class Copy:
     second: Box
     size: int
 
-    def gap(self, scene: Scene) -> float:
+    def gap(self, scene: Scene, under: Layers) -> float:
         dx, dy = self.second.x0 - self.first.x0, self.second.y0 - self.first.y0
         panel = self.first.cells
         equal = sum((shifted(cells & panel, dx, dy) & cells).bit_count() for cells in scene)

@@ -1,10 +1,11 @@
 """Bodies: whatever has been seen to move, and how to find it again on any board."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agents.explorer.scene import Scene, places_of
-from vision.cells import around
+from agents.explorer.scene import Scene, cells_under, places_of
+from vision.cells import Cells, around
 from vision.events import Change, Event
 from vision.things import Look, Thing, thing_of
 
@@ -19,6 +20,8 @@ MAX_LOOKS = 16
 LIKE_SIZE = 0.75
 # More bodies than this in one step are scenery that was redrawn.
 MAX_BODIES = 6
+# Within this many cells of a passing body, perception may take one small thing for another.
+SHADE = 3
 
 
 class Body(NamedTuple):
@@ -55,7 +58,7 @@ class Bodies:
                 build = self._build_of(thing.look)
                 if build and build in missing:
                     found.append(Body(build, thing))
-        return sorted(found, key=lambda body: -body.thing.look.size)
+        return _whole(found)
 
     def _build_of(self, look: Look) -> Build | None:
         for colour, size in self._builds:
@@ -64,18 +67,46 @@ class Bodies:
         return None
 
 
+def _whole(found: list[Body]) -> list[Body]:
+    """Without the looks that a body had while partly covered, which match inside the whole one."""
+    whole, taken = [], defaultdict[Build, Cells](int)
+    for body in sorted(found, key=lambda body: -body.thing.look.size):
+        if (cells := cells_under(body.thing)) & ~taken[body.build]:
+            whole.append(body)
+            taken[body.build] |= cells
+    return whole
+
+
 def bodies_moved(events: Iterable[Event]) -> Moved:
     """Things that touch both before and after the step count as one body."""
+    parts = [
+        (event.was, event.thing)
+        for event in events
+        if event.kind in (Change.MOVED, Change.TURNED)
+        if event.was and event.thing and not event.was.backdrop
+    ]
     moved: Moved = []
-    for event in events:
-        was, now = event.was, event.thing
-        if was and now and event.kind in (Change.MOVED, Change.TURNED) and not was.backdrop:
-            near_was, near_now = around(was.cells), around(now.cells)
-            for other in [m for m in moved if m[0].cells & near_was and m[1].cells & near_now]:
-                moved.remove(other)
-                was = thing_of(0, was.layers + other[0].layers)
-                now = thing_of(0, now.layers + other[1].layers)
-            moved.append((was, now))
-            if len(moved) > MAX_BODIES:
-                return []
+    for part in parts:
+        if any(_is_shadow(part, other) for other in parts):
+            continue
+        was, now = part
+        near_was, near_now = around(was.cells), around(now.cells)
+        for other in [m for m in moved if m[0].cells & near_was and m[1].cells & near_now]:
+            moved.remove(other)
+            was = thing_of(0, was.layers + other[0].layers)
+            now = thing_of(0, now.layers + other[1].layers)
+        moved.append((was, now))
+        if len(moved) > MAX_BODIES:
+            return []
     return moved
+
+
+def _is_shadow(part: tuple[Thing, Thing], passer: tuple[Thing, Thing]) -> bool:
+    """Whether it only seems to move, as a far larger body covers it and bares its twin."""
+    (was, now), (start, end) = part, passer
+    together = (now.x - was.x, now.y - was.y) == (end.x - start.x, end.y - start.y)
+    if together or start.size <= 2 * was.size:
+        return False
+    return bool(
+        (start.box.grown(SHADE).cells | end.box.grown(SHADE).cells) & (was.cells | now.cells)
+    )

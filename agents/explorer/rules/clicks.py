@@ -9,12 +9,15 @@ from agents.explorer.atlas import Node
 from agents.explorer.rules.option import Tally
 from agents.explorer.scene import shows
 from arena.types import CLICK, SIZE, Action
+from vision.cells import Box
 from vision.things import Thing
 
 # The chance that a first click shows something: on a piece, and on a floor or a speck.
 PIECE_PRIOR = 0.4
 SCENERY_PRIOR = 0.15
 SPECK = 2
+# The least chance where a click has done something before, since a switch may change its look.
+LIVE_CHANCE = 0.5
 # A board offers only a sample of its clicks at a time, which bounds the cost of weighing them.
 MAX_CLICKS = 16
 MAX_TWINS = 10
@@ -39,13 +42,16 @@ def switches_on(node: Node, live: list[Thing]) -> Iterator[tuple[Action, Thing]]
 
 
 def clicks_on(
-    node: Node, tallies: Mapping[Hashable, Tally], random: Random
+    node: Node, tallies: Mapping[Hashable, Tally], places: Mapping[Box, bool], random: Random
 ) -> Iterator[tuple[Action, Thing]]:
     """Untried clicks, the likelier kinds first. One thing stands for a kind until it reacts."""
-    kinds: dict[int, list[Thing]] = defaultdict(list)
+    kinds: dict[tuple[int, bool], list[Thing]] = defaultdict(list)
     for thing in node.things:
-        kinds[thing.look.kind].append(thing)
-    ranked = [(_chance(twins[0], tallies), twins) for twins in kinds.values()]
+        kinds[thing.look.kind, places.get(thing.box, False)].append(thing)
+    ranked = [
+        (max(_chance(twins[0], tallies), LIVE_CHANCE * live), twins)
+        for (_, live), twins in kinds.items()
+    ]
     ranked.sort(key=lambda entry: -entry[0] * (UNLIKELY + random.random()))
     room = MAX_CLICKS
     for chance, twins in ranked:

@@ -13,8 +13,8 @@ from agents.explorer.rules.repaints import Repaints
 from agents.explorer.rules.shift import TRUSTED, Stride
 from agents.explorer.rules.terrain import EDGE
 from agents.explorer.scene import Point, Scene, cells_under, difference, painted
-from arena.types import CLICK, SIZE, Action
-from vision.cells import union
+from arena.types import CLICK, INTERACT, SIZE, Action
+from vision.cells import Box, union
 from vision.things import Layers, Thing
 
 # The prior chance of news: from a key; from a step into untested colours; from a forecast that
@@ -44,6 +44,8 @@ class Mechanics:
         self.clicked: dict[int, Thing] = {}
         """One thing of each kind that has been clicked."""
         self._inert: set[Hashable] = set()
+        self._places: dict[Box, bool] = {}
+        """Whether any click there did something on this level, whatever the thing looked like."""
         self._level = 0
         self._deaths = 0
         self._random = random
@@ -58,6 +60,7 @@ class Mechanics:
     def begin_level(self) -> None:
         self._level += 1
         self.live.clear()
+        self._places.clear()
         self.motion.patrols.clear()
 
     def forget_untried(self) -> None:
@@ -70,7 +73,7 @@ class Mechanics:
         actions: list[tuple[Action, Thing | None]]
         actions = [(action_of(id_), None) for id_ in self.offered if id_ != CLICK]
         if CLICK in self.offered and node.seen:
-            actions += clicks_on(node, self.tallies, self._random)
+            actions += clicks_on(node, self.tallies, self._places, self._random)
         elif CLICK in self.offered:
             actions += switches_on(node, list(self.live.values()))
         node.options = [
@@ -81,6 +84,23 @@ class Mechanics:
         node.version = self.version
         node.bounds.clear()
         node.link()
+
+    def key_to_test(self, node: Node) -> Action | None:
+        """A key with no known use, if something is newly lit; or ACTION5, before a first plan.
+
+        Trying it here costs one action, and coming back for it would cost many.
+        """
+        shifts = self.motion.shifts
+        for key in self.offered:
+            if key == CLICK or shifts.get(key) or action_of(key) in node.edges:
+                continue
+            tally = self.tallies[key]
+            first = key == INTERACT and not tally.tries and any(shifts.values())
+            lit = node.mode and not self.tallies[key, node.mode].tries
+            idle = 2 * tally.noops >= tally.tries
+            if (first or lit) and idle and not self.repaints.match(key, FIXED, node.scene):
+                return action_of(key)
+        return None
 
     def find_bodies(self, node: Node) -> list[Body]:
         """An imagined board keeps the bodies that its forecast moved there."""
@@ -97,7 +117,7 @@ class Mechanics:
         situations = (
             self._forecast_repaint(option, node, atlas)
             or self._forecast_motion(option, node, atlas)
-            or _situations(option, node.mode)
+            or _situations(option, node.mode, self._level)
         )
         option.tallies = [self.tallies[situation] for situation in situations]
         option.trusted = option.trusted and option.belief() >= BELIEVED
@@ -107,9 +127,11 @@ class Mechanics:
         noop = effect.before == effect.after
         foreseen = option.after is not None and option.after.scene == effect.after
         held = foreseen or (not noop and option.moved_as_forecast(effect.after))
+        if option.trusted and held and (foreseen or option.differs_only_at_bodies(effect.after)):
+            news = 0
         for tally in option.tallies:
             tally.tries += 1
-            tally.news += 0 if foreseen and option.trusted else news
+            tally.news += news
             tally.noops += noop
             tally.held += held
             tally.refill, tally.step = refill, effect.step
@@ -140,12 +162,15 @@ class Mechanics:
     def _forecast_repaint(self, option: Option, node: Node, atlas: Atlas) -> list[Hashable]:
         """Fill in the forecast, and return the situations that weigh it; none without one."""
         thing = option.thing
-        record = ("repaint", thing.look.kind if thing else option.control)
-        if self._discredited(record):
-            return []
-        found = self.repaints.match(option.control, _anchor(thing), node.scene)
+        record: Hashable = ("repaint", thing.look.kind if thing else option.control)
+        found = None
+        if not self._discredited(record):
+            found = self.repaints.match(option.control, _anchor(thing), node.scene)
         if found is None and thing and option.control not in self._inert:
-            found = self.repaints.match(("kind", thing.look.kind), _anchor(thing), node.scene)
+            # Twins may be mere pictures of a switch, so their failures are counted apart.
+            record = ("twin's repaint", thing.look.kind)
+            if not self._discredited(record):
+                found = self.repaints.match(("kind", thing.look.kind), _anchor(thing), node.scene)
         if found is None:
             return []
         option.repaint, layers = found
@@ -214,6 +239,8 @@ class Mechanics:
 
     def _note_click(self, spot: Hashable, thing: Thing, *, noop: bool) -> None:
         self.clicked[thing.kind] = thing
+        if not thing.backdrop:
+            self._places[thing.box] = not noop or self._places.get(thing.box, False)
         if noop and spot not in self.live:
             self._inert.add(spot)
         elif not noop and not thing.backdrop:
@@ -237,13 +264,13 @@ class Mechanics:
         return (self._level, look.kind, FIXED if look.backdrop else (thing.x, thing.y))
 
 
-def _situations(option: Option, mode: Hashable) -> list[Hashable]:
+def _situations(option: Option, mode: Hashable, level: int) -> list[Hashable]:
     """For an action with no forecast."""
     if (thing := option.thing) is None:
         return [option.control, (option.control, mode)]
     kind = thing.look.kind
     broad: list[Hashable] = [("colour", thing.colour), ("kind", kind), ("thing", thing.id)]
-    return [*broad, (kind, mode), (option.control, mode)]
+    return [*broad, (kind, mode), (level, thing.box), (option.control, mode)]
 
 
 def _encounters(strides: list[Stride]) -> tuple[Hashable, ...]:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from agents.explorer.rules.repaints import Repaint
 from agents.explorer.rules.shift import Stride
-from agents.explorer.scene import Scene
+from agents.explorer.scene import Scene, difference
 from arena.types import Action
+from vision.cells import union
 from vision.things import Thing
 
 if TYPE_CHECKING:
@@ -67,6 +68,16 @@ class Option:
     def moved_as_forecast(self, after: Scene) -> bool:
         lead = next((stride for stride in self.strides if stride.passes is not False), None)
         return lead is not None and lead.arrived(after)
+
+    def differs_only_at_bodies(self, after: Scene) -> bool:
+        """From its forecast, as when a body turned in a way not yet seen."""
+        near = union(s.body.box.grown(1).cells | s.end.box.grown(1).cells for s in self.strides)
+        return self.after is not None and not difference(self.after.scene, after) & ~near
+
+    def give_way_to(self, met: "Option") -> None:
+        """A plan for this ended in `met`. That counts as a try, or mirages would lure for ever."""
+        for tally in self.tallies:
+            tally.tries += all(tally is not other for other in met.tallies)
 
     def belief(self) -> float:
         """The chance that it leads to `after`."""

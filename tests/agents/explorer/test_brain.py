@@ -2,8 +2,10 @@ import pytest
 
 from agents.explorer.brain import Idea
 from agents.explorer.findings import findings, untried
+from agents.explorer.goals.measures import Pull, distance
 from arena.types import CLICK, RESET, Action
 from tests.agents.explorer.worlds import STEPS, Maze, Panels, Table
+from vision.cells import EVERYWHERE, Box
 
 ROOM = "@....... ........ ...#.... ...#.... ........ .......*"
 # The way to the goal is 22 steps long, and first leads away from it.
@@ -112,3 +114,33 @@ def test_it_plays_on_when_its_atlas_is_full(monkeypatch):
     monkeypatch.setattr("agents.explorer.atlas.MAX_IMAGINED", 10)
     table = Table(Maze(SHUT_IN)).play(100)
     assert len(table.moves) == 100 and len(table.brain.atlas.seen) <= 12
+
+
+def test_an_idle_key_is_tried_again_as_soon_as_something_lights_up():
+    class Lever(Maze):
+        """A lamp lights while `@` is on the lever, and ACTION5 then wins."""
+
+        available, lever = (1, 2, 3, 4, 5), (2, 1)
+
+        def act(self, action):
+            if action.id != 5:
+                return super().act(action)
+            return "won" if self.at == self.lever else None
+
+        def draw(self):
+            board = super().draw()
+            board[50:53, 50:53] = 12 if self.at == self.lever else 5
+            return board
+
+    table = Table(Lever(SHUT_IN))
+    for id_ in (5, 4, 5, 4, 5, 2):
+        table.send(Action(id_))
+    assert table.play(1).won
+
+
+def test_a_mover_on_a_mark_of_its_own_colour_has_arrived_and_is_not_lost():
+    mark, start = Box(20, 20, 23, 23).cells, Box(4, 4, 7, 7).cells
+    pull = Pull(0, mark, EVERYWHERE, mark, 9, distance(start, mark) / 9)
+    assert pull.gap((start | mark,), ()) == 1
+    assert pull.gap((mark,), ((0, mark),)) == 0
+    assert pull.gap((mark,), ()) == 1

@@ -35,14 +35,20 @@ def test_it_wins_each_bundled_game(tmp_path, game):
         assert context.history.latest.step.observation.state is GameState.WIN
 
 
-def test_the_log_holds_reasons_and_graded_claims_and_the_journal_evidence(tmp_path):
-    with game_context(tmp_path, "keys") as context:
+def test_most_steps_carry_a_claim_that_is_graded_and_mostly_holds(tmp_path):
+    with game_context(tmp_path, "trek") as context:
         explore_to_the_end(context)
         records = context.log.records(1)
         claimed = [record for record in records if record.expect]
-        assert all(record.by == "explorer" and record.why for record in records)
         assert len(claimed) > len(records) / 2
         assert 0 < sum(bool(record.miss) for record in claimed) < len(claimed) / 4
+
+
+def test_the_log_holds_reasons_and_the_journal_evidence(tmp_path):
+    with game_context(tmp_path, "keys") as context:
+        explore_to_the_end(context)
+        records = context.log.records(1)
+        assert all(record.by == "explorer" and record.why for record in records)
         entry = next(e for e in context.journal.entries() if e.text.startswith("ACTION4 moves"))
         assert (entry.author, entry.status) == ("explorer", "verified")
         assert records[entry.step - 1].action == Action(4)
