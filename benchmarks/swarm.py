@@ -66,7 +66,7 @@ def report(title: str, found: Measure) -> None:
         f"{title}: {found.games} games, no failures, {found.turns:,} turns in "
         f"{found.seconds:.0f} s, so {found.turns / found.seconds:.1f} a second; "
         f"{found.cpu_seconds / found.turns * 1000:.0f} ms of the swarm's CPU a turn, start "
-        f"included; {found.megabytes:.0f} MB at the peak",
+        f"included; {found.megabytes:.0f} MB in its largest process",
         flush=True,
     )
 

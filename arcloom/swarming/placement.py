@@ -1,5 +1,6 @@
 """Decides where a run's games are played, and how many at once."""
 
+import math
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -24,6 +25,8 @@ PYTHON_MODEL = "python:"
 # A game's log is open three times, with its WAL; then come its sockets and its kernel's pipes.
 FILES_A_GAME = 20
 FILES_BESIDES = 256
+# More games than this can keep one core busy, even though each mostly waits on its model.
+GAMES_A_PROCESS = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,13 +49,14 @@ def placed(
 
     cores = _cores()
     computes = spec.runs("explore") or not spec.models
+    processes = cores if computes else min(cores, math.ceil(lanes(cores) / GAMES_A_PROCESS))
     if settings.ray:
         from arcloom.swarming.cluster import RayWorker, connected
 
         with connected(settings.ray) as cores, closing(Pool(RayWorker, cores, journal)) as pool:
             yield Placement(pool.play, lanes(cores))
-    elif computes and lanes(cores) > 1 and not given_in_python(spec):
-        with closing(Pool(WorkerProcess, cores, journal)) as pool:
+    elif (computes or processes > 1) and lanes(cores) > 1 and not given_in_python(spec):
+        with closing(Pool(WorkerProcess, processes, journal)) as pool:
             yield Placement(pool.play, lanes(cores))
     else:
         yield Placement(play_here, lanes(cores))
