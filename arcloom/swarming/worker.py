@@ -94,6 +94,8 @@ class Worker:
 def main() -> None:
     """Talks over standard input and output, which games and nodes then no longer have."""
     collect_seldom()
+    # Every thread that waits for the interpreter wakes this often, and a worker may have hundreds.
+    sys.setswitchinterval(0.05)
     messages, calls = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)

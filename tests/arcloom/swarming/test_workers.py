@@ -109,3 +109,20 @@ def test_a_game_cannot_start_a_run(home):
     with log_of("outer") as log:
         assert "can't start a run" in log.events(Notice)[0].event.text
     assert [folder.name for folder in (home / "runs").iterdir()] == ["outer"]
+
+
+def test_planners_share_a_process_until_there_are_too_many(monkeypatch):
+    workers = []
+
+    def new_worker():
+        workers.append(WorkerProcess())
+        return workers[-1]
+
+    monkeypatch.setattr("arcloom.swarming.placement.WorkerProcess", new_worker)
+    monkeypatch.setattr("arcloom.swarming.placement._cores", lambda: 8)
+    monkeypatch.setattr("arcloom.swarming.placement.GAMES_A_PROCESS", 2)
+    with model_server(wandering()) as model:
+        swarm(["keys", "trek"], max_actions=2, **model.settings)
+        assert not workers
+        result = swarm(max_actions=2, **model.settings)
+    assert len(workers) == 2 and [game.actions for game in result.games] == [2, 2, 2]
