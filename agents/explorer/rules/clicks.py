@@ -1,7 +1,7 @@
 """Which cells of a board are worth considering for a click."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Set
 from functools import cache
 from random import Random
 
@@ -42,12 +42,12 @@ def switches_on(node: Node, live: list[Thing]) -> Iterator[tuple[Action, Thing]]
 
 
 def clicks_on(
-    node: Node, tallies: Mapping[Hashable, Tally], places: Mapping[Box, bool], random: Random
+    node: Node, tallies: Mapping[Hashable, Tally], places: Set[Box], random: Random
 ) -> Iterator[tuple[Action, Thing]]:
     """Untried clicks, the likelier kinds first. One thing stands for a kind until it reacts."""
     kinds: dict[tuple[int, bool], list[Thing]] = defaultdict(list)
     for thing in node.things:
-        kinds[thing.look.kind, places.get(thing.box, False)].append(thing)
+        kinds[thing.look.kind, thing.box in places].append(thing)
     ranked = [
         (max(_chance(twins[0], tallies), LIVE_CHANCE * live), twins)
         for (_, live), twins in kinds.items()

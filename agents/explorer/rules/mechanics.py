@@ -44,8 +44,8 @@ class Mechanics:
         self.clicked: dict[int, Thing] = {}
         """One thing of each kind that has been clicked."""
         self._inert: set[Hashable] = set()
-        self._places: dict[Box, bool] = {}
-        """Whether any click there did something on this level, whatever the thing looked like."""
+        self._places: set[Box] = set()
+        """Where a click has done something on this level, whatever the thing looked like."""
         self._level = 0
         self._deaths = 0
         self._random = random
@@ -239,12 +239,11 @@ class Mechanics:
 
     def _note_click(self, spot: Hashable, thing: Thing, *, noop: bool) -> None:
         self.clicked[thing.kind] = thing
-        if not thing.backdrop:
-            self._places[thing.box] = not noop or self._places.get(thing.box, False)
         if noop and spot not in self.live:
             self._inert.add(spot)
         elif not noop and not thing.backdrop:
             self.live[spot] = self.live.pop(spot, thing)
+            self._places.add(thing.box)
 
     def _learn_side_effect(self, option: Option, effect: Effect) -> None:
         """The bodies went as forecast, and touching something rare changed more."""
