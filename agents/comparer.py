@@ -2,10 +2,10 @@
 
 from pydantic import BaseModel
 
-from agents.chat.conversation import Conversation
-from tools.runtime.context import Context
-from tools.runtime.drawing import board_picture
-from vision.words.describe import lookalikes
+from arcloom.chat.conversation import Conversation
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import board_picture
+from arcloom.vision.words.describe import lookalikes
 
 MAX_PAIRS = 4
 

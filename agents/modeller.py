@@ -11,13 +11,13 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
 from agents.subagent import Consultation, Helper, Subgraph
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import Refusal
+from arcloom.worlds.rule_model.events import latest_rules
+from arcloom.worlds.sandbox.kernel import Kernel
+from arcloom.worlds.sandbox.selfcheck import python_is_on
 from tools.look import look
 from tools.python import python
-from tools.rule_model.events import latest_rules
-from tools.runtime.context import Context
-from tools.runtime.signals import Refusal
-from tools.sandbox.kernel import Kernel
-from tools.sandbox.selfcheck import python_is_on
 from tools.search import search
 from tools.world_model import model_passes, world_model
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from agents.chat.conversation import conversation_of
-from tools.runtime.context import Context
-from tools.runtime.drawing import plain_picture
+from arcloom.chat.conversation import conversation_of
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import plain_picture
 
 
 def narrate(context: Context, since: int, lines: Sequence[str]) -> str:

@@ -8,9 +8,9 @@ from functools import cache
 from langgraph.graph import END, START, StateGraph
 
 from agents.subagent import Consultation, Helper, Subgraph
+from arcloom.runtime.context import Context
 from tools.look import look
 from tools.python import python
-from tools.runtime.context import Context
 from tools.search import search
 
 # Enough to check a few doubts. A review that takes longer costs more than the probes it saves.

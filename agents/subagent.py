@@ -6,21 +6,21 @@ from typing import Any, TypedDict
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 
-from agents.chat.calls import answer_calls
-from agents.chat.conversation import Conversation, Overflow, conversation_of
-from agents.chat.providers import SEAT
 from agents.planner.briefing import status_line
 from agents.planner.recall import entry_line
-from memory.log.events import Notice
+from arcloom.chat.calls import answer_calls
+from arcloom.chat.conversation import Conversation, Overflow, conversation_of
+from arcloom.log.events import Notice
+from arcloom.models.providers import SEAT
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import board_picture
+from arcloom.runtime.signals import Halt, Refusal
+from arcloom.runtime.step_lines import step_lines
+from arcloom.runtime.tool import Tool
+from arcloom.vision.words.describe import relations, scene
+from arcloom.worlds.sandbox.kernel import Kernel
+from arcloom.worlds.sandbox.selfcheck import python_is_on
 from tools.python import python
-from tools.runtime.context import Context
-from tools.runtime.drawing import board_picture
-from tools.runtime.signals import Halt, Refusal
-from tools.runtime.step_lines import step_lines
-from tools.runtime.tool import Tool
-from tools.sandbox.kernel import Kernel
-from tools.sandbox.selfcheck import python_is_on
-from vision.words.describe import relations, scene
 
 # Of the level's steps, a helper is told so many; `search` and `history` have the rest.
 STEPS_TOLD = 80

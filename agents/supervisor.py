@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from agents.chat.conversation import Overflow, conversation_of
 from agents.planner.briefing import status_line
 from agents.planner.recall import entry_line
-from memory.log.events import Notice
-from tools.runtime.context import Context
-from tools.runtime.drawing import board_picture
-from tools.runtime.signals import Halt
+from arcloom.chat.conversation import Overflow, conversation_of
+from arcloom.log.events import Notice
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import board_picture
+from arcloom.runtime.signals import Halt
 
 # The newest of each are shown, which keeps a review to a few thousand tokens.
 MAX_ENTRIES = 40

@@ -12,11 +12,11 @@ import argparse
 import random
 from collections import defaultdict
 
-from arcloom.records.comparison import compare
+from arcloom.arena.score import game_score
+from arcloom.lab.comparison import compare
 from arcloom.records.summary import summarise
 from arcloom.run.runs import find_run
 from arcloom.settings import Settings
-from arena.score import game_score
 
 COMPARISONS = 200
 

@@ -17,16 +17,16 @@ from pathlib import Path
 from random import Random
 from statistics import mean
 
-from agents.explorer.brain import Explorer, Idea
-from agents.explorer.dispositions import Dispositions
+from arcloom.arena.disguise import Disguise, DisguisedSession
+from arcloom.arena.interface import Session
+from arcloom.arena.local import LocalArena
+from arcloom.arena.score import game_score
+from arcloom.arena.types import CLICK, RESET, SIZE, Action, GameInfo, GameState, Observation, Step
+from arcloom.explorer.brain import Explorer, Idea
+from arcloom.explorer.dispositions import Dispositions
 from arcloom.run.runs import find_run
-from arena.disguise import Disguise, DisguisedSession
-from arena.interface import Session
-from arena.local import LocalArena
-from arena.score import game_score
-from arena.types import CLICK, RESET, SIZE, Action, GameInfo, GameState, Observation, Step
+from arcloom.vision.perceiver import Perceiver
 from tests.support.playing import arcloom
-from vision.perceiver import Perceiver
 
 PLAYERS = ["explorer", "adapting", "random", *(f"no-{idea}" for idea in Idea)]
 

@@ -11,9 +11,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 from arcloom import play, resume
+from arcloom.arena.local import LocalArena
 from arcloom.games import FOLDER
 from arcloom.run.runs import Run, find_run
-from arena.local import LocalArena
 from tests.support.model import model_server
 from tests.support.swarms import wandering
 

@@ -18,10 +18,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from arcloom import ScriptedModel, play
-from memory.journal.curation import Exported, take_in
-from memory.journal.entries import Entry
-from memory.journal.stores import open_journal
-from memory.journal.tidying import propose
+from arcloom.journal.curation import Exported, take_in
+from arcloom.journal.entries import Entry
+from arcloom.journal.stores import open_journal
+from arcloom.journal.tidying import propose
 
 
 def entry(number):

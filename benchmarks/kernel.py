@@ -10,13 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from arena.types import RESET, Action
+from arcloom.arena.types import RESET, Action
+from arcloom.runtime.context import Context
+from arcloom.runtime.gate import Move
+from arcloom.worlds.sandbox.selfcheck import find_leak
 from tests.support.playing import game_context
 from tests.support.worlds import KEYS
 from tools.python import python
-from tools.runtime.context import Context
-from tools.runtime.gate import Move
-from tools.sandbox.selfcheck import find_leak
 from tools.world_model import world_model
 
 STEPS = 2_000

@@ -11,13 +11,13 @@ from random import Random
 from statistics import median
 from time import process_time
 
-from arena.local import LocalArena
-from arena.maker.folders import write_game
-from arena.maker.making import Order, make_game
-from arena.maker.search import wander
-from arena.recordings import read_actions
-from arena.rules import Game
-from arena.types import RESET, GameState
+from arcloom.arena.local import LocalArena
+from arcloom.arena.maker.folders import write_game
+from arcloom.arena.maker.making import Order, make_game
+from arcloom.arena.maker.search import wander
+from arcloom.arena.recordings import read_actions
+from arcloom.arena.rules import Game
+from arcloom.arena.types import RESET, GameState
 
 RANDOM_ACTIONS = 1_000
 

@@ -13,13 +13,13 @@ from pathlib import Path
 from statistics import mean, median, quantiles
 from time import process_time
 
+from arcloom.arena.recordings import read_recording
+from arcloom.arena.types import Step
 from arcloom.run.runs import RECORD_FILE, Run
-from arena.recordings import read_recording
-from arena.types import Step
-from vision.perceiver import Perceiver
-from vision.percept import Percept
-from vision.pictures.boards import board_png, sheet_png
-from vision.words.describe import animation_lines, relations, scene, step_line
+from arcloom.vision.perceiver import Perceiver
+from arcloom.vision.percept import Percept
+from arcloom.vision.pictures.boards import board_png, sheet_png
+from arcloom.vision.words.describe import animation_lines, relations, scene, step_line
 
 # Pictures and scenes are timed on one step in this many.
 SAMPLE = 10

@@ -13,12 +13,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from arena.recordings import read_recording
-from arena.types import Step
-from vision.perceiver import Perceiver
-from vision.percept import Percept
-from vision.words.batches import batch_lines
-from vision.words.describe import relations, scene, scrolled_scene
+from arcloom.arena.recordings import read_recording
+from arcloom.arena.types import Step
+from arcloom.vision.perceiver import Perceiver
+from arcloom.vision.percept import Percept
+from arcloom.vision.words.batches import batch_lines
+from arcloom.vision.words.describe import relations, scene, scrolled_scene
 
 PIECE = re.compile(r"[^\n\w]?[^\W\d]+|\d{1,3}| ?[^\s\w]+\n*|\s*\n+|\s+(?!\S)|\s+")
 

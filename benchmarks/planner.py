@@ -20,7 +20,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from arena.types import RESET, Action
+from arcloom.arena.types import RESET, Action
 from tests.support.model import Answer, act, count_tokens, current_step, model_server, offers, texts
 from tests.support.playing import started
 

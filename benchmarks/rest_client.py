@@ -6,10 +6,10 @@ Run from the checkout: python -m benchmarks.rest_client
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from arcloom.arena.catalogue import find_game
+from arcloom.arena.remote import RemoteArena
+from arcloom.arena.types import RESET, Action
 from arcloom.games import FOLDER
-from arena.catalogue import find_game
-from arena.remote import RemoteArena
-from arena.types import RESET, Action
 from tests.support.servers import arc_server
 
 SESSIONS = 110

@@ -13,13 +13,13 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from unittest.mock import patch
 
+from arcloom.arena.types import GameInfo
 from arcloom.run import schedule as scheduling
 from arcloom.run.endings import Ending
 from arcloom.run.runs import Play
+from arcloom.runtime.budget import Budget
+from arcloom.runtime.signals import Halt
 from arcloom.settings import Settings
-from arena.types import GameInfo
-from tools.runtime.budget import Budget
-from tools.runtime.signals import Halt
 
 GAMES, DEADLINE, STEP = 110, 8 * 3600, 2.0
 SLOTS, WINDOW = 16, 65_536
@@ -122,7 +122,7 @@ class Simulation:
         self.schedule = scheduling.Schedule(plays, places, budget, wins, self.now)
 
     def run(self):
-        with patch("time.time", lambda: self.now), patch("tools.runtime.budget.WAKE_SECONDS", 0):
+        with patch("time.time", lambda: self.now), patch("arcloom.runtime.budget.WAKE_SECONDS", 0):
             while not self.schedule.is_over:
                 self.start_games()
                 self.make_calls()

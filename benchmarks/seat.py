@@ -9,11 +9,11 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from agents.chat.size import CHARACTERS_PER_TOKEN, PICTURE_TOKENS
+from arcloom.log.events import Said
+from arcloom.log.transcript import read_message
+from arcloom.models.size import CHARACTERS_PER_TOKEN, PICTURE_TOKENS
 from arcloom.results import result_of
 from arcloom.run.runs import Run
-from memory.log.events import Said
-from memory.log.transcript import read_message
 
 for run in (Run.open(Path(folder)) for folder in sys.argv[1:]):
     (game,) = result_of(run).games

@@ -15,10 +15,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from arcloom.arena.local import LocalArena
 from arcloom.games import FOLDER
+from arcloom.log.events import Turn
 from arcloom.run.runs import find_run
-from arena.local import LocalArena
-from memory.log.events import Turn
 from tests.support.model import model_server
 from tests.support.playing import ARCLOOM
 from tests.support.proxy import fault_proxy

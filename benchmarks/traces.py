@@ -11,8 +11,8 @@ import tempfile
 from pathlib import Path
 
 from arcloom import play
+from arcloom.arena.recordings import read_actions
 from arcloom.run.runs import find_run
-from arena.recordings import read_actions
 from tests.support.model import following, model_server
 from tests.support.servers import arc_server
 

@@ -15,8 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from arcloom import play
+from arcloom.arena.local import LocalArena
 from arcloom.games import FOLDER
-from arena.local import LocalArena
 from tests.support.model import Answer, Raw, completion, count_tokens, model_server, offers, texts
 
 TOKENS_PER_SECOND = 9

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from langgraph.runtime import Runtime, get_runtime
 
-from graph.state import State
-from tools.runtime.context import Context
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
 
 type Condition = Callable[[State, Runtime[Context]], bool]
 

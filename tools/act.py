@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
-from arena.types import RESET, Action
-from memory.log.facts import QUIET_UNTIL
-from tools.runtime.context import Context
-from tools.runtime.gate import MAX_BATCH, Move, Outcome
-from tools.runtime.signals import Refusal
+from arcloom.arena.types import RESET, Action
+from arcloom.log.facts import QUIET_UNTIL
+from arcloom.runtime.context import Context
+from arcloom.runtime.gate import MAX_BATCH, Move, Outcome
+from arcloom.runtime.signals import Refusal
 
 # Enough to show how a batch ended, or what stopped it.
 QUIET_LINES = 3

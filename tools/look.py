@@ -3,18 +3,18 @@
 import re
 from typing import Literal
 
-from arena.types import SIZE, Board
-from tools.runtime.context import Context
-from tools.runtime.drawing import palette_of
-from tools.runtime.signals import Refusal
-from tools.runtime.tool import Reply
-from vision.layout.grid import Grid
-from vision.objects.cells import Box
-from vision.percept import Percept
-from vision.pictures.boards import board_png, change_png, crop_png, map_png, sheet_png
-from vision.pictures.palette import Palette
-from vision.words.describe import animation_lines, board_text, relations, scene, step_line
-from vision.words.exact import map_text, ruled_crop
+from arcloom.arena.types import SIZE, Board
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import palette_of
+from arcloom.runtime.signals import Refusal
+from arcloom.runtime.tool import Reply
+from arcloom.vision.layout.grid import Grid
+from arcloom.vision.objects.cells import Box
+from arcloom.vision.percept import Percept
+from arcloom.vision.pictures.boards import board_png, change_png, crop_png, map_png, sheet_png
+from arcloom.vision.pictures.palette import Palette
+from arcloom.vision.words.describe import animation_lines, board_text, relations, scene, step_line
+from arcloom.vision.words.exact import map_text, ruled_crop
 
 type View = Literal["board", "crop", "change", "animation", "map", "text"]
 

@@ -1,8 +1,8 @@
 """name: what the player calls objects."""
 
-from memory.log.events import Named
-from tools.runtime.context import Context
-from tools.runtime.signals import Refusal
+from arcloom.log.events import Named
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import Refusal
 
 MAX_NAME = 24
 

@@ -1,7 +1,7 @@
 """notes: one page that outlasts compaction."""
 
-from tools.runtime.context import Context
-from tools.runtime.signals import Refusal
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import Refusal
 
 NOTES_FILE = "notes.md"
 # About one page.

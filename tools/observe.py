@@ -1,11 +1,11 @@
 """observe and delete_observation: the planner's way into the journal."""
 
-from arena.errors import UserError
-from memory.journal.entries import MAX_TEXT, OBSERVATION, Belief, Entry
+from arcloom.arena.errors import UserError
+from arcloom.journal.entries import MAX_TEXT, OBSERVATION, Belief, Entry
+from arcloom.runtime.context import Context
+from arcloom.runtime.evidence import read_rule
+from arcloom.runtime.signals import Refusal
 from tools.recall import statement
-from tools.runtime.context import Context
-from tools.runtime.evidence import read_rule
-from tools.runtime.signals import Refusal
 
 AUTHOR = "planner"
 

@@ -1,8 +1,8 @@
 """python: the player's own computing, in the sandbox."""
 
-from tools.runtime.context import Context
-from tools.runtime.tool import Reply
-from tools.sandbox.kernel import Kernel
+from arcloom.runtime.context import Context
+from arcloom.runtime.tool import Reply
+from arcloom.worlds.sandbox.kernel import Kernel
 
 
 def python(context: Context, code: str) -> Reply:

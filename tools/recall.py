@@ -1,9 +1,9 @@
 """recall: the planner's search of the journal, and the lines in which models read entries."""
 
-from memory.journal.entries import Entry
-from memory.journal.events import Recalled
-from tools.runtime.context import Context
-from tools.runtime.signals import Refusal
+from arcloom.journal.entries import Entry
+from arcloom.journal.events import Recalled
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import Refusal
 
 MAX_FOUND = 15
 MAX_WORDS = 20

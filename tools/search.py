@@ -1,9 +1,9 @@
 """The planner's `search` tool, over the steps and everything that was said."""
 
-from memory.log.events import Said
-from memory.log.transcript import read_message
-from tools.runtime.context import Context
-from tools.runtime.step_lines import line_of
+from arcloom.log.events import Said
+from arcloom.log.transcript import read_message
+from arcloom.runtime.context import Context
+from arcloom.runtime.step_lines import line_of
 
 MAX_RESULTS = 40
 MAX_LINE = 300

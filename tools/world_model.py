@@ -3,15 +3,15 @@
 import re
 from typing import Literal
 
-from tools.rule_model.events import RulesGiven, latest_rules
-from tools.rule_model.keeper import Keeper
-from tools.runtime.context import Context
-from tools.runtime.signals import Refusal
-from tools.runtime.tool import Reply
-from tools.sandbox.inside.limits import MAX_SOURCE
-from tools.sandbox.kept import recall_model
-from tools.sandbox.kernel import Kernel
-from tools.sandbox.selfcheck import python_is_on
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import Refusal
+from arcloom.runtime.tool import Reply
+from arcloom.worlds.rule_model.events import RulesGiven, latest_rules
+from arcloom.worlds.rule_model.keeper import Keeper
+from arcloom.worlds.sandbox.inside.limits import MAX_SOURCE
+from arcloom.worlds.sandbox.kept import recall_model
+from arcloom.worlds.sandbox.kernel import Kernel
+from arcloom.worlds.sandbox.selfcheck import python_is_on
 
 # No Python begins with this line, so rules that are given as `code` are known by it.
 _RULES = re.compile(r"\ufeff?(?:\s|#[^\n\r]*+)*+rules[ \t]+\d", re.IGNORECASE)

@@ -1,7 +1,7 @@
 """The planner's instructions, and the line that says where the game stands."""
 
-from arena.types import ACTION_NAMES
-from tools.runtime.context import Context
+from arcloom.arena.types import ACTION_NAMES
+from arcloom.runtime.context import Context
 
 
 def system_prompt(context: Context) -> str:

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from agents.chat.conversation import Conversation, Overflow
-from agents.chat.repair import NO_REPLY, excerpt
 from agents.planner.briefing import status_line, system_prompt
 from agents.planner.recall import Recall
-from memory.log.events import Hinted
-from memory.log.facts import SUMMARY
+from arcloom.chat.conversation import Conversation, Overflow
+from arcloom.log.events import Hinted
+from arcloom.log.facts import SUMMARY
+from arcloom.models.repair import NO_REPLY, excerpt
+from arcloom.runtime.drawing import board_picture
+from arcloom.runtime.step_lines import step_lines
+from arcloom.vision.words.describe import scene
 from tools.notes import MAX_NOTES, read_notes, write_notes
-from tools.runtime.drawing import board_picture
-from tools.runtime.step_lines import step_lines
-from vision.words.describe import scene
 
 RECENT_STEPS = 10
 RECENT_HINTS = 5

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from langchain_core.messages import AIMessage
 
-from agents.chat.conversation import Conversation
-from agents.chat.repair import UNPARSED, finish_of, is_cut_off
-from agents.chat.wire.arguments import Json
-from arena.types import ACTION_NAMES, CLICK, RESET, SIZE, Action
+from arcloom.arena.types import ACTION_NAMES, CLICK, RESET, SIZE, Action
+from arcloom.chat.conversation import Conversation
+from arcloom.models.repair import UNPARSED, finish_of, is_cut_off
+from arcloom.models.wire.arguments import Json
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import Halt
 from tools.act import stuck_actions
-from tools.runtime.context import Context
-from tools.runtime.signals import Halt
 
 # Replies in a row of which nothing could be used: an action is forced, and the model is given up.
 FORCE_AFTER_SLIPS = 2

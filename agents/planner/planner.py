@@ -6,18 +6,18 @@ from typing import Any
 
 from langchain_core.messages import ToolCall
 
-from agents.chat.calls import answer, answer_calls, open_calls
-from agents.chat.conversation import Conversation, Overflow
-from agents.chat.request import DOCTOR
-from agents.chat.size import FULL_SHARE
 from agents.planner.briefing import status_line, system_prompt
 from agents.planner.compaction import compact
 from agents.planner.loops import Coach
 from agents.planner.recall import Recall
-from memory.log.facts import SEEN, SYSTEM_PROMPT
-from tools.runtime.context import Context
-from tools.runtime.model_options import SMALLEST_WINDOW
-from tools.runtime.signals import Halt
+from arcloom.chat.calls import answer, answer_calls, open_calls
+from arcloom.chat.conversation import Conversation, Overflow
+from arcloom.log.facts import SEEN, SYSTEM_PROMPT
+from arcloom.models.request import DOCTOR
+from arcloom.models.size import FULL_SHARE
+from arcloom.runtime.context import Context
+from arcloom.runtime.model_options import SMALLEST_WINDOW
+from arcloom.runtime.signals import Halt
 
 ROLE = "planner"
 # A compaction that would save less of the window than this would be needed again at once.

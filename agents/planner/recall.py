@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from memory.journal.entries import OBSERVATION, Entry, Traits, plain_words
-from memory.journal.events import Recalled
+from arcloom.journal.entries import OBSERVATION, Entry, Traits, plain_words
+from arcloom.journal.events import Recalled
+from arcloom.runtime.context import Context
 from tools.recall import entry_line, statement
-from tools.runtime.context import Context
 
 __all__ = ["Recall", "entry_line"]
 

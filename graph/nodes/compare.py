@@ -3,10 +3,10 @@
 from langgraph.runtime import Runtime
 
 from agents.comparer import Comparer
-from agents.explorer.play import knowledge
-from graph.state import State
-from tools.runtime.context import Context
-from vision.words.describe import relations
+from arcloom.explorer.play import knowledge
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
+from arcloom.vision.words.describe import relations
 
 # Actions on one level between two showings of what the explorer's bookkeeping has found.
 TABLE_EVERY = 60

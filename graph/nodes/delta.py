@@ -3,10 +3,10 @@
 from langgraph.runtime import Runtime
 
 from agents.narrator import narrate
-from graph.state import State
-from tools.runtime.context import Context
-from tools.runtime.step_lines import step_lines
-from vision.words.describe import scene, scrolled_scene
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
+from arcloom.runtime.step_lines import step_lines
+from arcloom.vision.words.describe import scene, scrolled_scene
 
 
 def delta(state: State, runtime: Runtime[Context]) -> State:

@@ -2,9 +2,9 @@
 
 from langgraph.runtime import Runtime
 
-from agents.explorer import play
-from graph.state import State
-from tools.runtime.context import Context
+from arcloom.explorer import play
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
 
 # Long enough that the graph's own cost, some 10 ms a turn, is small beside the engine's.
 BURST = 100

@@ -3,10 +3,10 @@
 from langchain_core.messages import ToolCall
 from langgraph.runtime import Runtime
 
-from agents.chat.calls import open_calls
 from agents.planner.planner import Planner
-from graph.state import State
-from tools.runtime.context import Context
+from arcloom.chat.calls import open_calls
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
 
 
 def plan(state: State, runtime: Runtime[Context]) -> State:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from langgraph.runtime import Runtime
 
-from agents.chat.calls import call_in_words, call_of
-from agents.chat.conversation import conversation_of
 from agents.planner.briefing import status_line
-from graph.state import State
-from tools.runtime.context import Context
-from tools.runtime.drawing import board_picture
+from arcloom.chat.calls import call_in_words, call_of
+from arcloom.chat.conversation import conversation_of
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import board_picture
+from arcloom.runtime.state import State
 
 
 def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]], State]:

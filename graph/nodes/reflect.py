@@ -5,10 +5,10 @@ The request rides on the planner's next message, so it costs no model call of it
 
 from langgraph.runtime import Runtime
 
-from graph.state import State
-from memory.journal.entries import OBSERVATION
-from memory.journal.events import Noted
-from tools.runtime.context import Context
+from arcloom.journal.entries import OBSERVATION
+from arcloom.journal.events import Noted
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
 
 
 def reflect(state: State, runtime: Runtime[Context]) -> State:

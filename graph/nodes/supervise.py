@@ -3,10 +3,10 @@
 from langgraph.runtime import Runtime
 
 from agents.supervisor import advise
-from graph.rewiring.trials import MAX_NODES, Trials, read_reviews
-from graph.state import State
-from tools.runtime.context import Context
-from tools.runtime.signals import TurnOver
+from arcloom.rewiring.trials import MAX_NODES, Trials, read_reviews
+from arcloom.runtime.context import Context
+from arcloom.runtime.signals import TurnOver
+from arcloom.runtime.state import State
 
 
 def supervise(state: State, runtime: Runtime[Context]) -> State:

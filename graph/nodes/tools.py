@@ -2,10 +2,10 @@
 
 from langgraph.runtime import Runtime
 
-from agents.chat.calls import call_of, run_calls
 from agents.planner.planner import Planner
-from graph.state import State
-from tools.runtime.context import Context
+from arcloom.chat.calls import call_of, run_calls
+from arcloom.runtime.context import Context
+from arcloom.runtime.state import State
 
 
 def tools(state: State, runtime: Runtime[Context]) -> State:

@@ -2,10 +2,10 @@
 
 from langgraph.runtime import Runtime
 
-from graph.state import State
-from tools.runtime.context import Context
-from tools.runtime.drawing import board_picture, plain_picture
-from tools.runtime.gate import MAX_BATCH
+from arcloom.runtime.context import Context
+from arcloom.runtime.drawing import board_picture, plain_picture
+from arcloom.runtime.gate import MAX_BATCH
+from arcloom.runtime.state import State
 
 
 def vision(state: State, runtime: Runtime[Context]) -> State:

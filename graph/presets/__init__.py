@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
-from graph.spec.schema import GraphSpec
+from arcloom.rewiring.spec.schema import GraphSpec
 
 NAMES = ("planner", "lean", "explorer", "tiered", "critic", "vote", "classic", "evolving")
 
@@ -29,6 +29,8 @@ PRESETS = _Presets()
 
 @cache
 def _read(name: str) -> GraphSpec:
-    from graph.spec.derivation import derived  # It brings in LangGraph, which takes seconds.
+    from arcloom.rewiring.spec.derivation import (
+        derived,  # It brings in LangGraph, which takes seconds.
+    )
 
     return derived(f"{Path(__file__).resolve().with_name(name)}.py:graph")

@@ -5,11 +5,11 @@ from contextlib import closing
 
 import pytest
 
-from arena.errors import UserError
-from memory.journal.curation import recent_changes
-from memory.journal.entries import Entry
-from memory.journal.stores import open_journal
-from tests.memory.journal.views import VERSION_1, check_version_1, view, write
+from arcloom.arena.errors import UserError
+from arcloom.journal.curation import recent_changes
+from arcloom.journal.entries import Entry
+from arcloom.journal.stores import open_journal
+from tests.library.journal.views import VERSION_1, check_version_1, view, write
 from tests.support.playing import arcloom
 
 

@@ -6,12 +6,12 @@ import pytest
 
 from arcloom import UserError, resume, swarm
 from arcloom.games import FOLDER
+from arcloom.journal.stores import open_journal
+from arcloom.log.events import Notice
+from arcloom.log.inbox import PAUSE
+from arcloom.rewiring.spec.schema import Edge, NodeSpec
 from arcloom.run.runs import find_run
 from graph.presets import PRESETS
-from graph.spec.schema import Edge, NodeSpec
-from memory.journal.stores import open_journal
-from memory.log.events import Notice
-from memory.log.inbox import PAUSE
 from tests.support.model import model_server
 from tests.support.playing import log_of, wait_until
 from tests.support.proxy import fault_proxy

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from arcloom import play, resume
-from memory.log.events import Notice, Restarted
+from arcloom.log.events import Notice, Restarted
 from tests.support.playing import log_of
 
 GAMES = os.environ.get("ARCLOOM_TEST_GAMES")

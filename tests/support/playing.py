@@ -7,19 +7,19 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from agents.chat.providers import Providers
+from arcloom.arena.catalogue import find_game
+from arcloom.arena.local import LocalArena
 from arcloom.games import FOLDER
+from arcloom.journal.play import GameJournal
+from arcloom.journal.stores import open_journal
+from arcloom.log.game_log import GameLog
+from arcloom.models.providers import Providers
 from arcloom.run.runs import find_run
-from arena.catalogue import find_game
-from arena.local import LocalArena
-from memory.journal.play import GameJournal
-from memory.journal.stores import open_journal
-from memory.log.game_log import GameLog
+from arcloom.runtime.budget import Budget
+from arcloom.runtime.context import Context
+from arcloom.runtime.gate import Gate
+from arcloom.runtime.options import Options
 from tests.support.solutions import SOLUTIONS
-from tools.runtime.budget import Budget
-from tools.runtime.context import Context
-from tools.runtime.gate import Gate
-from tools.runtime.options import Options
 
 ARCLOOM = str(Path(sys.executable).with_name("arcloom"))
 

@@ -1,6 +1,6 @@
 """A shortest solution of each level of the bundled games."""
 
-from arena.types import CLICK, Action
+from arcloom.arena.types import CLICK, Action
 
 
 def _walk(letters):

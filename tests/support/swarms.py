@@ -5,8 +5,8 @@ import random
 import re
 from pathlib import Path
 
-from arena.types import RESET, SIZE, Action
-from memory.log.facts import TICKET
+from arcloom.arena.types import RESET, SIZE, Action
+from arcloom.log.facts import TICKET
 from tests.support.model import Answer, act, offers, texts
 
 STATUS = re.compile(r"^Step (\d+)\. Level.*?(?:GAME OVER|Available: (.*?)\.)", re.MULTILINE)

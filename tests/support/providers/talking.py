@@ -2,14 +2,14 @@
 
 from contextlib import contextmanager
 
-from agents.chat.providers import Providers
 from agents.planner.planner import Planner
-from memory.log.events import ModelCall, Notice
+from arcloom.log.events import ModelCall, Notice
+from arcloom.models.providers import Providers
+from arcloom.runtime.drawing import board_picture
+from arcloom.runtime.tool import Tool
 from tests.support.model import model_server
 from tests.support.playing import game_context
 from tools.act import act
-from tools.runtime.drawing import board_picture
-from tools.runtime.tool import Tool
 from tools.think import think
 
 

@@ -1,0 +1,1 @@
+"""A role's conversation with its model, and the calls that it makes."""

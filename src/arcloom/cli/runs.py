@@ -1,0 +1,279 @@
+"""`arcloom runs`."""
+
+import shutil
+import textwrap
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option, Typer
+
+from arcloom.arena.errors import UserError
+from arcloom.cli.options import GameChoice, JsonFlag
+from arcloom.cli.output import note, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from arcloom.records.summary import Summary
+    from arcloom.results import RunResult
+    from arcloom.run.runs import Play, Run
+
+app = Typer(rich_markup_mode=None)
+
+RunName = Annotated[str | None, Argument(help="A run's name or folder; the latest by default.")]
+LIST_HEADER = ("run", "created", "graph", "model", "status", "levels", "actions", "score", "cost")
+LABEL_WIDTH = 10
+# Kaggle's hidden games, and its limit for a notebook.
+KAGGLE_GAMES = 110
+KAGGLE_SECONDS = 9 * 3_600
+
+
+@app.callback(invoke_without_command=True)
+def runs(command: Context, json: JsonFlag = False) -> None:
+    """List, show, explain, compare and export runs."""
+    if not command.invoked_subcommand:
+        list_runs(json)
+
+
+@app.command("list")
+def list_runs(json: JsonFlag = False) -> None:
+    """List runs, the latest last."""
+    from arcloom.run.runs import run_folders
+    from arcloom.settings import Settings
+
+    home = Settings.load().home
+    listed = [_listing(folder) for folder in run_folders(home)]
+    if json:
+        say_json(listed)
+    elif listed:
+        say_table(LIST_HEADER, map(_list_row, listed))
+    else:
+        note(f"There are no runs in {home.resolve()}. Start one with `arcloom play`.")
+
+
+@app.command()
+def show(
+    run: RunName = None,
+    games: Annotated[
+        int | None,
+        Option(metavar="N", min=1, max=10**6, help="Project to N games; 110 by default."),
+    ] = None,
+    deadline: Annotated[
+        int | None, Option(metavar="SECONDS", min=1, max=10**9, help="For those; 9 h by default.")
+    ] = None,
+    json: JsonFlag = False,
+) -> None:
+    """Show a run's results, costs and speed, and how it was set up."""
+    from arcloom.cli.report import report
+    from arcloom.records import wording
+    from arcloom.records.timing import project
+
+    summary, projection = _summary(run), None
+    plays = sum(play.seconds > 0 for play in summary.plays)
+    calls = sum(usage.model_calls for usage in summary.roles.values())
+    if plays and (calls or games or deadline):
+        limits = (games or KAGGLE_GAMES, deadline or KAGGLE_SECONDS)
+        projection = project(summary.timing, plays, calls, *limits)
+    if json:
+        _name_damage(summary)
+        say_json(summary.model_dump() | {"projection": projection and projection.model_dump()})
+        return
+    report(summary)
+    say("")
+    say_table(wording.PLAY_HEADER, map(wording.play_row, summary.games, summary.plays))
+    if summary.roles:
+        say("")
+        say_table(wording.ROLE_HEADER, map(wording.role_row, summary.roles, summary.roles.values()))
+    say("")
+    lines = textwrap.TextWrapper(
+        shutil.get_terminal_size().columns,
+        subsequent_indent=" " * LABEL_WIDTH,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    for label, text in (*wording.speeds(summary, projection), *wording.facts(summary)):
+        say(lines.fill(label.ljust(LABEL_WIDTH) + text))
+
+
+@app.command()
+def explain(run: RunName = None, game: GameChoice = None, json: JsonFlag = False) -> None:
+    """Say where each level's actions and tokens went, and which levels lost most score."""
+    from arcloom.records import accounts
+    from arcloom.records.explain import explain
+    from arcloom.run.runs import find_run
+    from arcloom.settings import Settings
+
+    found, explained, damage = find_run(Settings.load().home, run), [], []
+    for play in found.plays(game):
+        try:
+            explained.append(explain(found, play))
+        except UserError as error:
+            damage.append(error)
+    if damage and not explained:
+        raise damage[0]
+    for problem in damage:
+        note(str(problem))
+    if json:
+        say_json({"run": found.name, "games": [one.model_dump() for one in explained]})
+        return
+    for one in explained:
+        say(f"{one.play}: score {'-' if one.score is None else f'{one.score:.2f}'}")
+        say_table(accounts.HEADER, accounts.rows(one))
+        say("\n".join([*accounts.remarks(one), ""]))
+    if len(explained) > 1:
+        say_table(accounts.WORST_HEADER, accounts.worst_rows(explained))
+        say("")
+    say(f"To see a step: arcloom ui {found.name}")
+    say(f"To try again from one: arcloom fork {found.name} --game PLAY --step N")
+
+
+@app.command()
+def compare(
+    a: str,
+    b: str,
+    by_level: Annotated[bool, Option("--by-level", help="Add a line for each level.")] = False,
+    json: JsonFlag = False,
+) -> None:
+    """Pair two runs by game and seed, with 95% intervals and the settings that differ."""
+    from arcloom.records import comparison, wording
+
+    summaries = _summary(a), _summary(b)
+    found = comparison.compare(*summaries)
+    if json:
+        _name_damage(*summaries)
+        say_json(found.model_dump())
+        return
+    if found.caveats:
+        say("\n".join([*found.caveats, ""]))
+    say(f"{found.verdict}\n")
+    if found.games:
+        say(f"A | B is {found.a} | {found.b}, as means over seeds.")
+        say_table(wording.COMPARE_HEADER, map(wording.comparison_row, found.games))
+        say("")
+        if by_level:
+            say_table(wording.LEVEL_HEADER, map(wording.level_row, found.levels))
+            say("")
+        say_table(wording.MEASURE_HEADER, wording.measure_rows(found.mean, found.over_games))
+        say("± is a 95% interval, and ? means that the plays are too few or all alike.\n")
+    if found.differences:
+        rows = (wording.difference_row(name, *pair) for name, pair in found.differences.items())
+        say_table(("differs", found.a, found.b), rows)
+    else:
+        say("The settings are the same.")
+    if found.cautions:
+        say("\n".join(["", *found.cautions]))
+
+
+@app.command()
+def export(
+    runs: Annotated[
+        list[str] | None, Argument(help="Names or folders; the latest run by default.")
+    ] = None,
+    formats: Annotated[
+        list[str] | None,
+        Option(
+            "--format",
+            metavar="A,B",
+            help="recording (the default), trace, transcript, gif, index, all of these, or sft.",
+        ),
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="DIR", help="RECORDINGS_DIR by default.")] = None,
+    game: GameChoice = None,
+    min_levels: Annotated[
+        int, Option(metavar="N", min=0, help="For sft: plays in which the model won N levels.")
+    ] = 0,
+    min_efficiency: Annotated[
+        float, Option(metavar="X", min=0, help="For sft: baseline actions over its own, on those.")
+    ] = 0.0,
+    role: Annotated[str, Option(metavar="NAME", help="For sft: whose conversations.")] = "planner",
+) -> None:
+    """Write recordings, traces, transcripts, GIFs, an index or training data, and print paths."""
+    from arcloom.records import export
+    from arcloom.settings import Settings
+    from arcloom.training.dataset import Selection, write_dataset
+
+    settings, wanted = Settings.load(), export.formats_in(formats or ())
+    selection = Selection(role.strip().lower(), min_levels, min_efficiency)
+    if selection != Selection() and export.SFT not in wanted:
+        raise UserError("--min-levels, --min-efficiency and --role are for --format sft.")
+    chosen = _chosen(settings.home, runs, game)
+    folder = (out or settings.recordings_dir).expanduser()
+    for run, plays in chosen if wanted != [export.SFT] else ():
+        for path in export.export(run, plays, wanted, folder, note):
+            say(str(path))
+    if export.SFT in wanted:
+        every = [(run, play) for run, plays in chosen for play in plays]
+        for path in write_dataset(every, selection, folder, note):
+            say(str(path))
+
+
+def _chosen(
+    home: Path, names: list[str] | None, game: str | None
+) -> list[tuple["Run", list["Play"]]]:
+    """Each run once, with its plays of `game`. Some may have none, but not all."""
+    from arcloom.run.runs import find_run
+
+    found = [find_run(home, name) for name in names] if names else [find_run(home)]
+    chosen, misses = [], []
+    for run in {run.folder: run for run in found}.values():
+        try:
+            chosen.append((run, run.plays(game)))
+        except UserError as miss:
+            misses.append(miss)
+    if not chosen:
+        raise misses[0]
+    return chosen
+
+
+def _name_damage(*results: "RunResult") -> None:
+    for game in (game for result in results for game in result.games if game.damaged):
+        note(game.reason)
+
+
+def _summary(name: str | None) -> "Summary":
+    from arcloom.records.summary import summarise
+    from arcloom.run.runs import find_run
+    from arcloom.settings import Settings
+
+    return summarise(find_run(Settings.load().home, name))
+
+
+def _listing(folder: Path) -> dict[str, Any]:
+    from arcloom.results import result_of
+    from arcloom.run.runs import Run
+
+    try:
+        run = Run.open(folder)
+        result = result_of(run)
+        if result.games and all(game.damaged for game in result.games):
+            raise UserError(result.games[0].reason)
+    except UserError as error:
+        note(str(error))
+        return {"run": folder.name, "error": str(error)}
+    _name_damage(result)
+    return result.model_dump() | {
+        "created": run.record.created.astimezone().isoformat(timespec="seconds"),
+        "graph": run.record.graph.get("name"),
+        "model": run.record.graph.get("models", {}).get("planner"),
+    }
+
+
+def _list_row(run: dict[str, Any]) -> tuple[str, ...]:
+    from arcloom.cli.report import run_score_text
+    from arcloom.results import RunResult
+
+    if "error" in run:
+        return (run["run"], "-", "-", "-", "damaged", "-", "-", "-", "-")
+    games = run["games"]
+    statuses = Counter("damaged" if game["damaged"] else game["status"] for game in games)
+    costs = [game["cost"] for game in games if game["cost"] is not None]
+    return (
+        run["run"],
+        run["created"][:16].replace("T", " "),
+        run["graph"] or "-",
+        run["model"] or "-",
+        ", ".join(f"{n} {status}" if len(games) > 1 else status for status, n in statuses.items()),
+        "/".join(str(sum(game[n] for game in games)) for n in ("levels_completed", "win_levels")),
+        f"{sum(game['actions'] for game in games):,}",
+        run_score_text(RunResult(**run)),
+        f"${sum(costs):.2f}" if costs else "-",
+    )

@@ -1,0 +1,30 @@
+"""Has a run played by a process of its own, which outlives the command or page that asked."""
+
+import subprocess
+import sys
+import threading
+import time
+
+from arcloom.arena.errors import UserError
+from arcloom.log.events import Started
+from arcloom.log.facts import SEAT_WAITING
+from arcloom.log.inbox import POLL_SECONDS
+from arcloom.run.runs import Play, Run
+
+
+def host(run: Run, play: Play) -> None:
+    """Resume the run in the background, and wait until it has taken up this game."""
+    command = [sys.executable, "-P", "-m", "arcloom", "resume", str(run.folder)]
+    path = run.folder / "host.txt"
+    with run.log(play) as log, path.open("wb") as output:
+        before = log.latest(Started)
+        log.set_fact(SEAT_WAITING, False)
+        process = subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
+        )
+        while log.latest(Started) == before and process.poll() is None:
+            time.sleep(POLL_SECONDS)
+        threading.Thread(target=process.wait, daemon=True).start()
+        if process.returncode and log.latest(Started) == before:
+            said = path.read_text(encoding="utf-8", errors="replace").splitlines()
+            raise UserError(f"The game didn't start. {' '.join(said[-1:])}")

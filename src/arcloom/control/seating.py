@@ -1,0 +1,39 @@
+"""Takes the seat: in a new run, or in one that exists."""
+
+from typing import Any
+
+from arcloom.api import prepare
+from arcloom.arena.errors import UserError
+from arcloom.control.hosting import host
+from arcloom.control.seat_client import Seat
+from arcloom.models.providers import SEAT
+from arcloom.rewiring.spec.toolset import TOOLS
+from arcloom.run.launch import spec_for
+from arcloom.runtime.prompts import Prompts
+from arcloom.runtime.tool import Tool
+from arcloom.settings import Settings
+
+
+def take_seat(game: str | None, run: str | None, **settings: Any) -> tuple[Seat, bool]:
+    """The seat, and whether a process had to be started to play its run."""
+    if settings.pop("model", None):
+        raise UserError("In the seat you are the model, so drop --model.")
+    if run is None:
+        created = prepare(game, model=SEAT, **settings).run
+        seat = Seat(created, created.one_play())
+    else:
+        seat = Seat.find(Settings.load().home, run, game)
+        if not seat.is_taken():
+            seat.sit()
+    hosted = not seat.run.is_live()
+    if hosted:
+        host(seat.run, seat.play)
+    return seat, hosted
+
+
+def tools_in_seat(settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """The built-in tools of a game that is yet to start, each with its schema."""
+    spec = spec_for(Settings.load(model=SEAT, graph=settings.get("graph")))
+    prompts = Prompts()
+    tools = [Tool.of(TOOLS[name], name) for name in spec.tools if name in TOOLS]
+    return [tool.schema(prompts)["function"] for tool in tools]

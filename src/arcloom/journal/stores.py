@@ -1,0 +1,101 @@
+"""Opens the database that holds the journal and the nodes' LangGraph store."""
+
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from pathlib import Path
+from typing import Literal
+
+from filelock import FileLock
+from langgraph.store.base import BaseStore, Op, Result
+from langgraph.store.sqlite import SqliteStore
+
+from arcloom.arena.errors import UserError
+from arcloom.journal.journal import Journal, Transaction
+from arcloom.journal.migration import bring_up_to_date
+from arcloom.journal.tables import Tables
+from arcloom.log.database import connect
+
+type Mode = Literal["write", "read", "off"]
+
+
+class FileStore(SqliteStore):
+    def batch(self, ops: Iterable[Op | Transaction]) -> list[Result]:
+        match list(ops):
+            case [Transaction(function, arguments, writes)]:
+                try:
+                    with self.lock, self.conn, closing(self.conn.cursor()) as cursor:
+                        cursor.execute("BEGIN IMMEDIATE" if writes else "BEGIN")
+                        return [function(Tables(cursor), *arguments)]
+                except sqlite3.DatabaseError as error:
+                    raise UserError(f"Can't use the journal: {error}.") from error
+            case others:
+                return super().batch(op for op in others if not isinstance(op, Transaction))
+
+
+@contextmanager
+def open_journal(location: str, mode: Mode = "write") -> Iterator[Journal]:
+    """The journal in a SQLite file, or at a PostgreSQL URL. A process's threads may share it.
+
+    When it is `off`, an empty one in memory stands in.
+    """
+    with _store(location, mode) as store:
+        journal = Journal(store)
+        bring_up_to_date(journal)
+        yield journal
+
+
+def _store(location: str, mode: Mode) -> AbstractContextManager[BaseStore]:
+    if mode == "off":
+        return _in_memory()
+    if "://" in location:
+        return _in_postgres(location)
+    path = Path(location)
+    is_read_only = any(
+        part.exists() and not os.access(part, os.W_OK) for part in (path, path.parent)
+    )
+    return _in_memory(path) if is_read_only else _in_file(path)
+
+
+def _in_postgres(url: str) -> AbstractContextManager[BaseStore]:
+    if not url.lower().startswith(("postgresql://", "postgres://")):
+        raise UserError("ARCLOOM_JOURNAL should be a file's path, or begin with postgresql://.")
+    try:
+        from arcloom.journal.postgres import SharedStore
+    except ImportError:
+        raise UserError("A PostgreSQL journal needs `uv sync --extra postgres`.") from None
+    return closing(SharedStore(url))
+
+
+@contextmanager
+def _in_file(path: Path) -> Iterator[BaseStore]:
+    with ExitStack() as stack:
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            # Turning on WAL and the store's migrations both race between processes.
+            with FileLock(f"{path}.lock"):
+                store = FileStore(stack.enter_context(closing(connect(path))))
+                store.setup()
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise UserError(f"Can't open the journal {path}: {error}.") from error
+        yield store
+
+
+@contextmanager
+def _in_memory(original: Path | None = None) -> Iterator[BaseStore]:
+    """Empty, or a copy of a file that can't be written: migrated, and then as closed to writes."""
+    memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    with closing(memory):
+        store = FileStore(memory)
+        try:
+            if original and original.exists():
+                with closing(connect(original)) as file:
+                    file.backup(memory)
+            store.setup()
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"Can't open the journal {original}: {error}.") from error
+        if original:
+            bring_up_to_date(Journal(store))
+            memory.execute("PRAGMA query_only = ON")
+        yield store

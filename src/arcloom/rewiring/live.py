@@ -1,0 +1,171 @@
+"""The graph in force in one game."""
+
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph, StateGraph
+from langgraph.types import Command
+
+from arcloom.arena.errors import UserError
+from arcloom.log.events import Ended, GraphVersion
+from arcloom.log.facts import QUESTION, SEEN
+from arcloom.log.game_log import GameLog
+from arcloom.rewiring.spec.builder import build
+from arcloom.rewiring.spec.derivation import reloaded
+from arcloom.rewiring.spec.loading import Loader
+from arcloom.rewiring.spec.references import differs, sources_for
+from arcloom.rewiring.spec.schema import GraphSpec, node_name
+from arcloom.rewiring.spec.toolset import available
+from arcloom.rewiring.spec.versions import (
+    FALLBACK,
+    FIRST_REASON,
+    RESUME,
+    WATCH,
+    Version,
+    read_versions,
+)
+from arcloom.runtime.context import Context
+from arcloom.runtime.prompts import Prompts, shipped_prompts
+from arcloom.runtime.signals import TurnOver
+from arcloom.runtime.state import State
+from arcloom.turns.checkpoints import AwaitableStore, Checkpoints
+from arcloom.turns.models import Models
+from arcloom.turns.observers import current_observers
+from arcloom.turns.questions import await_answer
+from arcloom.turns.vetoes import Turnstile, own_veto
+from arcloom.vision.perceiver import PerceiverFactory
+
+# The built-in nodes that choose or play actions, before which a turn is handed to the seat.
+PLAYERS = ("brief", "plan", "tools", "explore")
+
+
+class LiveGraph:
+    def __init__(self, context: Context, first: GraphSpec) -> None:
+        """Go on with the log's newest version, or else begin with `first`."""
+        self.context = context
+        self.versions = read_versions(context.log)
+        self.shipped = shipped_prompts()
+        """As they were when the game was taken up: a later change to one needs a version."""
+        self.loader = Loader()
+        self.turnstile = Turnstile(context)
+        self._checkpoints = Checkpoints(context.log.connection)
+        self._observers = current_observers()
+        context.chat = Models(context)
+        context.log.set_fact(QUESTION, None)
+        version = _starting_version(context.log, self.versions, first)
+        if self.versions and version is self.now:
+            self._install(version)
+        else:
+            self.switch(version)
+
+    @property
+    def now(self) -> Version:
+        return self.versions[-1]
+
+    def switch(self, version: Version, letter: int | None = None) -> None:
+        """Put `version` in force and log it as the next, or raise UserError and change nothing.
+
+        The letter that asked for it is answered in the same commit, so no crash applies it twice.
+        """
+        self._install(version)
+        log, number = self.context.log, len(self.versions) + 1
+        spec, reason, by = version.spec.model_dump(mode="json"), version.reason, version.by
+        with log.transaction() if letter else nullcontext():
+            log.add(
+                GraphVersion(
+                    version=number, spec=spec, reason=reason, by=by, sources=version.sources
+                )
+            )
+            if letter:
+                log.inbox.answer(letter, version=number)
+        self.versions.append(replace(version, number=number, step=log.last()))
+
+    def compile(self, graph: StateGraph[Any, Context]) -> CompiledStateGraph[Any, Context]:
+        store = AwaitableStore(self.context.journal.whole.store)
+        return graph.compile(self._checkpoints, store=store)
+
+    def invoke(self, start: State, *, until_player: bool = False) -> State:
+        """Run one turn, or with `until_player` the part before anyone plays. Returns its state."""
+        context = self.context
+        config = self._observers.config(context, start["turn"])
+        before = (context.log.fact(SEEN), len(context.history))
+        self.turnstile.is_shut = until_player
+        try:
+            with self._checkpoints.one_turn(
+                lambda: before != (context.log.fact(SEEN), len(context.history))
+            ):
+                return self._run(start, config, self.players() if until_player else [])
+        finally:
+            self.turnstile.is_shut = False
+
+    def _run(self, start: State, config: RunnableConfig, stop_before: list[str]) -> State:
+        options: dict[str, Any] = {"context": self.context, "durability": "exit"}
+        options["interrupt_before"] = stop_before
+        given: Any = start
+        while True:
+            try:
+                state = self._invoke(given, config, options)
+            except TurnOver:
+                if not self.turnstile.is_shut:
+                    raise
+                return cast(State, self.compiled.get_state(config).values)  # A node began to play.
+            if not state.get("__interrupt__"):
+                return cast(State, state)
+            task = next(
+                t
+                for t in self.compiled.get_state(config).tasks
+                if t.interrupts and t.result is None
+            )
+            asked = task.interrupts[0]
+            given = Command(resume={asked.id: await_answer(self.context, task.name, asked.value)})
+
+    def _invoke(self, given: Any, config: RunnableConfig, options: dict[str, Any]) -> Any:
+        if (listener := self._observers.listener) is None:
+            return self.compiled.invoke(given, config, **options)
+        for chunk in self.compiled.stream(
+            given, config, **options, **self._observers.stream_options
+        ):
+            listener(chunk, self.context.gate.mind_run)
+        state = self.compiled.get_state(config)
+        return state.values | {"__interrupt__": state.interrupts}
+
+    def players(self) -> list[str]:
+        nodes = self.now.spec.nodes
+        known = {n for n, node in nodes.items() if node.acts or node.use in PLAYERS}
+        known |= self.turnstile.players
+        return [name for name in self.compiled.nodes if node_name(name) in known]
+
+    def _install(self, version: Version) -> None:
+        context, spec = self.context, version.spec
+        prompts = Prompts(version.prompts, spec.prompt_set, self.shipped)
+        tools, vetoes = self.loader.tools(version), self.loader.vetoes(version)
+        self.compiled = self.compile(build(version, self.loader))
+        chosen = {role: spec.model_for(role) for role in spec.roles()}
+        context.models = spec.models | {role: model for role, model in chosen.items() if model}
+        context.prompts = prompts
+        context.tools = {tool.name: tool for tool in tools if available(tool.name, context)}
+        context.gate.vetoes = [self.turnstile, *(own_veto(veto, context) for veto in vetoes)]
+
+
+def perceiver_for(log: GameLog, first: GraphSpec) -> PerceiverFactory:
+    """It is needed before the graph is, since the history is rebuilt with it."""
+    logged = log.latest(GraphVersion)
+    if not (logged.event.spec.get("perceiver") if logged else first.perceiver):
+        return Loader().perceiver(Version(first.but(perceiver=""), {}))
+    return Loader().perceiver(_starting_version(log, read_versions(log), first))
+
+
+def _starting_version(log: GameLog, versions: list[Version], first: GraphSpec) -> Version:
+    """After a failure the user's files are read again, for they have likely been mended."""
+    if not versions:
+        return Version(first, sources_for(first, {}), FIRST_REASON)
+    version = versions[-1]
+    if version.by == FALLBACK:
+        version = replace(versions[-2], reason="The model is tried again.", by=RESUME)
+    if (ended := log.latest(Ended)) and ended.event.status == "failed":
+        for path in [path for path, text in version.sources.items() if differs(path, text)]:
+            with suppress(UserError):
+                version = replace(reloaded(version, path), reason=f"Reload {path}.", by=WATCH)
+    return version

@@ -1,0 +1,64 @@
+"""The versions of one game's graph, as its log has them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from arcloom.log.events import GraphVersion
+from arcloom.log.game_log import GameLog
+from arcloom.rewiring.spec.schema import GraphSpec
+
+# Who made a version, where it was not a person.
+UNDO = "undo"
+ROLLBACK = "rollback"
+FALLBACK = "fallback"
+RESUME = "resume"
+WATCH = "watch"
+SUPERVISOR = "supervisor"
+
+FIRST_REASON = "The run's first graph."
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """`sources` is the text of the user's files, so a version outlives changes to them.
+
+    Two are equal if they are the same graph, whoever made them and when.
+    """
+
+    spec: GraphSpec
+    sources: dict[str, str]
+    reason: str = field(default="", compare=False)
+    by: str = field(default="user", compare=False)
+    number: int = field(default=0, compare=False)
+    step: int = field(default=0, compare=False)
+    """The newest step when it came into force."""
+
+    @property
+    def prompts(self) -> dict[str, str]:
+        """The text that replaces shipped templates, by name."""
+        files = self.spec.prompt_files
+        return self.spec.prompts | {
+            name: self.sources.get(path, "") for name, path in files.items()
+        }
+
+
+def read_versions(log: GameLog, *, newest_only: bool = False) -> list[Version]:
+    """Oldest first. None until the game has begun."""
+    found = filter(None, [log.latest(GraphVersion)]) if newest_only else log.events(GraphVersion)
+    return [
+        Version(GraphSpec(**e.spec), e.sources, e.reason, e.by, e.version, logged.step)
+        for logged in found
+        for e in [logged.event]
+    ]
+
+
+def lineage(versions: Sequence[Version]) -> list[Version]:
+    """The versions that led to the newest, without those that were taken back."""
+    kept: list[Version] = []
+    for version in versions:
+        if version.by in (UNDO, ROLLBACK, RESUME) and version in kept:
+            while kept[-1] != version:
+                kept.pop()
+        else:
+            kept.append(version)
+    return kept

@@ -1,0 +1,59 @@
+"""What must hold before a run is started or resumed."""
+
+import sys
+from contextlib import suppress
+
+from arcloom.arena.errors import UserError
+from arcloom.models.prices import check_price
+from arcloom.models.providers import SEAT, Providers
+from arcloom.rewiring.spec.references import GIVEN
+from arcloom.rewiring.spec.schema import GraphSpec
+from arcloom.settings import Settings
+
+PYTHON_MODEL = "python:"
+# A game's log is open three times, with its WAL; then come its sockets and its kernel's pipes.
+FILES_A_GAME = 20
+FILES_BESIDES = 256
+
+
+def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> None:
+    if spec.runs("plan") and "planner" not in spec.models:
+        raise UserError(f"The {spec.name} graph needs a model: give --model PROVIDER:NAME.")
+    for model in set(spec.models.values()) - {SEAT}:
+        if model.startswith(PYTHON_MODEL) and model not in providers.models:
+            raise UserError(
+                f"The graph names {model}, which was made in Python. Give --model PROVIDER:NAME."
+            )
+        check_price(model, providers.connect(model), settings, settings.max_cost)
+
+
+def given_in_python(spec: GraphSpec) -> tuple[str, ...]:
+    """The graph's functions and models that exist in this process alone."""
+    models = {model for model in spec.models.values() if model.startswith(PYTHON_MODEL)}
+    return (*(reference for reference in spec.references() if reference in GIVEN), *models)
+
+
+def check_placement(spec: GraphSpec, settings: Settings) -> None:
+    if not settings.ray:
+        return
+    if given := given_in_python(spec):
+        raise UserError(f"Ray's workers can't be given {given[0]}. Name it in a graph file.")
+    try:
+        import ray  # noqa: F401
+    except ImportError:
+        raise UserError("--ray needs Ray: run `uv sync --extra ray`.") from None
+
+
+def allow_open_files(games: int) -> None:
+    """The usual limits, 256 on macOS and 1,024 on Linux, are too low for a large swarm."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = FILES_BESIDES + FILES_A_GAME * games
+    if hard != resource.RLIM_INFINITY:
+        wanted = min(wanted, hard)
+    if 0 <= soft < wanted:
+        with suppress(ValueError):  # macOS has a ceiling below the hard limit that it reports.
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

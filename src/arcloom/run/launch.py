@@ -1,0 +1,137 @@
+"""Checks what was asked for, and sets up a new run. Nothing is created if anything is wrong."""
+
+import secrets
+import subprocess
+from collections.abc import Sequence
+from datetime import datetime
+from importlib.metadata import version
+from pathlib import Path
+
+from arcloom.arena.disguise import Disguise
+from arcloom.arena.errors import UserError
+from arcloom.arena.types import GameInfo
+from arcloom.journal.stores import open_journal
+from arcloom.log.branching.origin import Origin
+from arcloom.models.providers import SEAT, Providers
+from arcloom.rewiring.spec.builder import tried_out
+from arcloom.rewiring.spec.files import player_spec, read_spec
+from arcloom.rewiring.spec.schema import GraphSpec
+from arcloom.run.checks import allow_open_files, check_models, check_placement
+from arcloom.run.runner import refuse_nesting
+from arcloom.run.runs import Fill, Play, Run, RunRecord
+from arcloom.run.sources import Sources
+from arcloom.runtime.prompts import Prompts
+from arcloom.settings import Settings, reveal
+
+MAX_HINTS = 20_000
+
+
+def new_run(
+    settings: Settings,
+    sources: Sources,
+    games: Sequence[tuple[GameInfo, bool]],
+    spec: GraphSpec,
+    providers: Providers,
+    name: str | None = None,
+    *,
+    origin: Origin | None = None,
+    fill: Fill | None = None,
+) -> Run:
+    """`games` pairs each game with whether it is remote. A fork gives `origin` and `fill`."""
+    refuse_nesting()
+    settings = _completed(settings, any(remote for _, remote in games))
+    check_models(settings, spec, providers)
+    spec = tried_out(spec)
+    check_placement(spec, settings)
+    if settings.journal:
+        with open_journal(settings.journal_location, settings.journal_mode):
+            pass  # It opens.
+    seeds = range(settings.seed, settings.seed + settings.seeds)
+
+    def disguise(seed: int) -> Disguise | None:
+        chosen = origin.disguise_seed if origin else seed
+        return Disguise.from_seed(chosen) if settings.disguise else None
+
+    plays = [
+        Play(game=game, seed=seed, remote=remote, disguise=disguise(seed), origin=origin)
+        for game, remote in games
+        for seed in seeds
+    ]
+    allow_open_files(len(plays))
+    record = RunRecord(
+        code_version=code_version(),
+        settings=settings.model_dump(mode="json"),
+        graph=spec.model_dump(mode="json"),
+        prompt_hashes=Prompts(spec.prompts).hashes(),
+        plays=plays,
+        game_folders=sources.folders,
+        api=sources.url if any(play.remote for play in plays) else None,
+    )
+    subject = plays[0].name.rpartition("-")[0] if len(games) == 1 else "swarm"
+    name = name or default_name(subject)
+    return Run.create(settings.home, name.strip(), record, fill)
+
+
+def default_name(subject: str) -> str:
+    return f"{subject}-{datetime.now():%m%d-%H%M}-{secrets.token_hex(2)}"
+
+
+def spec_for(settings: Settings, given: GraphSpec | None = None) -> GraphSpec:
+    """The graph to play with. Models named in the settings beat those in a spec."""
+    if given is None and settings.player and not settings.graph:
+        given = player_spec(settings.player)
+    spec = given or read_spec(settings.graph or ("planner" if settings.model else "explorer"))
+    planner = {"planner": settings.model} if settings.model else {}
+    if settings.graph and not planner and spec.models.get("planner") == SEAT:
+        raise UserError(
+            f"{settings.graph} was saved from the seat. Give --model PROVIDER:NAME, "
+            "or play it yourself with `arcloom seat start --graph`."
+        )
+    models = spec.models | settings.role_models | planner
+    return spec.but(models=models, perceiver=settings.perceiver or spec.perceiver)
+
+
+def providers_for(settings: Settings) -> Providers:
+    return Providers(
+        openai_key=reveal(settings.openai_api_key),
+        openai_url=settings.openai_base_url,
+        openai_api=settings.openai_api,
+        effort=settings.effort,
+        options=settings,
+        arguments=settings.model_arguments,
+    )
+
+
+def _completed(settings: Settings, remote: bool) -> Settings:
+    """With what follows from other settings filled in."""
+    changes: dict[str, object] = {}
+    if settings.competition or (remote and settings.operation_mode == "competition"):
+        if settings.seeds > 1:
+            raise UserError("A competition allows one start of each game, so drop --seeds.")
+        changes["competition"] = True
+        if "fallback" not in settings.model_fields_set:
+            changes["fallback"] = "explorer"
+    if settings.hints_file:
+        changes["hints"] = _read_hints(settings.hints_file)
+    return settings.model_copy(update=changes)
+
+
+def _read_hints(path: Path) -> str:
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_HINTS + 1)
+    except (OSError, UnicodeError) as error:
+        raise UserError(f"Can't read the hints in {path} as UTF-8 text: {error}.") from error
+    if len(text) > MAX_HINTS:
+        raise UserError(f"{path} is too long: hints hold at most {MAX_HINTS:,} characters.")
+    return text.strip()
+
+
+def code_version() -> str:
+    """The package's version, and in a checkout its commit."""
+    checkout = Path(__file__).parents[3]
+    if not (checkout / ".git").exists():
+        return version("arcloom")
+    command = "git describe --always --dirty"
+    found = subprocess.run(command, shell=True, cwd=checkout, capture_output=True, text=True)
+    return f"{version('arcloom')}+{found.stdout.strip()}".rstrip("+")

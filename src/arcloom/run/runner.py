@@ -1,0 +1,145 @@
+"""Plays one game of a run, from wherever its log stands to its end."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
+
+from arcloom.arena.errors import UserError
+from arcloom.arena.interface import Session
+from arcloom.arena.local import LocalArena
+from arcloom.journal.journal import Journal
+from arcloom.journal.play import GameJournal
+from arcloom.log.events import Started
+from arcloom.log.game_log import GameLog
+from arcloom.models.providers import Providers
+from arcloom.rewiring.live import perceiver_for
+from arcloom.rewiring.spec.schema import GraphSpec
+from arcloom.run.endings import Ending, ending_for, ending_of
+from arcloom.run.limits import GameBudget
+from arcloom.run.rebuild import rebuild
+from arcloom.run.runs import LOG_FILE, Play, Run
+from arcloom.run.sources import Sources
+from arcloom.run.watchdog import Stuck, Watchdog
+from arcloom.runtime.budget import Budget
+from arcloom.runtime.context import Context
+from arcloom.runtime.gate import Gate
+from arcloom.runtime.options import Options
+from arcloom.settings import Settings
+from arcloom.turns.loop import play_turns
+
+LOCK_FILE = "lock"
+# A worker whose driver was killed is gone well within this.
+LOCK_SECONDS = 5.0
+
+_in_a_game = ContextVar("in_a_game", default=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One game to play, as values that can go to another process."""
+
+    run: str
+    play: Play
+    folder: Path
+    spec: GraphSpec
+    settings: Settings
+    source: Path | None
+    """The folder of a local game."""
+
+    @classmethod
+    def of(cls, run: Run, play: Play, sources: Sources) -> Self:
+        source = None if play.remote else sources.local.folder_of(play.game)
+        spec = GraphSpec(**run.record.graph)
+        return cls(run.name, play, run.play_folder(play), spec, sources.settings, source)
+
+
+def play_game(
+    job: Job, budget: Budget, journal: Journal, providers: Providers, remote: Session | None
+) -> Ending:
+    """Whatever goes wrong ends this game alone."""
+    watchdog = Watchdog(job.play.game.game_id, job.settings, budget)
+
+    def play() -> Ending:
+        _in_a_game.set(True)
+        try:
+            budget.check()
+            with taken_up(job, budget, journal, providers, remote, watchdog) as context:
+                ended = play_turns(context, job.spec)
+            return ending_of(ended.status, ended.reason)
+        except Timeout:
+            return ending_of("failed", "A worker of an earlier process still holds this game.")
+        except Stuck:
+            raise
+        except BaseException as error:
+            return ending_for(error, job.settings, job.folder)
+
+    return watchdog.run(play)
+
+
+def refuse_nesting() -> None:
+    """A script that is also a node file would otherwise start runs without end."""
+    if _in_a_game.get():
+        raise UserError('A game can\'t start a run. Put that under `if __name__ == "__main__":`.')
+
+
+@contextmanager
+def taken_up(
+    job: Job,
+    budget: Budget,
+    journal: Journal,
+    providers: Providers,
+    remote: Session | None,
+    watchdog: Watchdog | None = None,
+) -> Iterator[Context]:
+    """The game, where its log leaves it. `remote` is None for a local game."""
+    play, settings = job.play, job.settings
+    lock = FileLock(job.folder / LOCK_FILE, LOCK_SECONDS, thread_local=False)
+    watchdog = watchdog or Watchdog(play.game.game_id, settings, budget)
+    with lock, GameLog(job.folder / LOG_FILE) as log:
+        watchdog.cleanup.callback(lock.release)
+        budget = GameBudget(budget, settings, log, watchdog.alive)
+        own = GameJournal(
+            journal,
+            play.game.game_id,
+            job.run,
+            play.name,
+            play.seed,
+            fresh=settings.fresh,
+            log=log,
+            mode=settings.journal_mode,
+            disguise=play.disguise.name if play.disguise else "",
+        )
+        log.add(Started(earlier_entries=own.count_earlier()))
+        # A copy without the rest of the settings, so that no node or tool can reach a key.
+        options = Options.model_validate(settings.model_dump())
+        session = watchdog.watched(remote or _local_session(job), remote=remote is not None)
+        if remote is None:
+            rebuild(session, play, log, budget)
+        context = Context(
+            gate=Gate(session, log, options, budget, perceiver_for(log, job.spec)),
+            log=log,
+            journal=own,
+            options=options,
+            budget=budget,
+            seed=play.seed,
+            folder=job.folder / "files",
+            connect=providers.connect,
+            redact=settings.redact,
+            game=play.game.name,
+            run=job.run,
+        )
+        budget.begin(context.history)
+        watchdog.nodes = context.running
+        watchdog.cleanup.callback(context.close)
+        with closing(context):
+            yield context
+
+
+def _local_session(job: Job) -> Session:
+    assert job.source
+    return job.play.local_session(LocalArena([job.source]))

@@ -1,0 +1,244 @@
+"""Runs on disk: `HOME/runs/NAME/run.json`, and beside it a folder with a log for each play."""
+
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Literal
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, Field, ValidationError
+
+from arcloom.arena.disguise import Disguise, disguised
+from arcloom.arena.errors import UserError
+from arcloom.arena.interface import Session
+from arcloom.arena.local import LocalArena
+from arcloom.arena.types import GameInfo, Step
+from arcloom.log.branching.origin import Origin
+from arcloom.log.database import DamagedLog, naming_damage
+from arcloom.log.game_log import GameLog
+
+RECORD_FILE = "run.json"
+LOG_FILE = "log.db"
+RUN_NAME = re.compile(r"\w[\w.-]{0,79}")
+# A reader that asks whether a run is live holds its lock for an instant.
+LOCK_SECONDS = 1.0
+# SQLite's smallest page, in bytes.
+SMALLEST_LOG = 512
+# The API takes no seed, and the toolkit's server starts every game with this one.
+SERVER_SEED = 0
+
+
+class Play(BaseModel, frozen=True):
+    """One game with one seed."""
+
+    game: GameInfo
+    seed: int
+    remote: bool = False
+    disguise: Disguise | None = None
+    """Its log holds the actions and frames as the player saw them."""
+    origin: Origin | None = None
+    """Where it was forked from."""
+
+    @property
+    def name(self) -> str:
+        """Also its folder's name, so a server's odd id can't lead anywhere else."""
+        return f"{re.sub(r'\W', '_', self.game.name.lower())}-{self.seed}"
+
+    @property
+    def engine_seed(self) -> int:
+        """What a game on disk is started with, to show what this play saw."""
+        if self.origin:
+            return self.origin.engine_seed
+        return SERVER_SEED if self.remote else self.seed
+
+    def local_session(self, arena: LocalArena, game: GameInfo | None = None) -> Session:
+        """A new start of it on disk, in its disguise. `game` may be another version."""
+        return disguised(arena.session(game or self.game, self.engine_seed), self.disguise)
+
+    def undisguised(self, steps: Iterable[Step]) -> Iterator[Step]:
+        """Steps of its log, as the game itself took and showed them."""
+        return map(self.disguise.inverse.step, steps) if self.disguise else iter(steps)
+
+
+type Fill = Callable[[Play, GameLog], None]
+"""Writes what a play's new log starts with."""
+
+
+class RunRecord(BaseModel):
+    """All that is needed to compare a run with another, or to resume it. Never a key."""
+
+    version: Literal[1] = 1
+    created: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    code_version: str
+    settings: dict[str, Any]
+    graph: dict[str, Any]
+    prompt_hashes: dict[str, str]
+    plays: list[Play]
+    game_folders: list[Path] = []
+    api: str | None = None
+    card: dict[str, Any] | None = None
+    """The open scorecard's ticket."""
+    scorecard: dict[str, Any] | None = None
+    """What the server said when the card was closed."""
+
+
+@dataclass
+class Run:
+    folder: Path
+    record: RunRecord
+
+    @classmethod
+    def create(cls, home: Path, name: str, record: RunRecord, fill: Fill | None = None) -> "Run":
+        """Every log is made now, so that a play can be sent edits before it starts."""
+        check_new_name(home, name)
+        run = cls(home.resolve() / "runs" / name, record)
+        try:
+            with ExitStack() as undo:
+                if not run.folder.exists():
+                    undo.callback(shutil.rmtree, run.folder, ignore_errors=True)
+                run.folder.mkdir(parents=True, exist_ok=True)
+                for play in record.plays:
+                    run.play_folder(play).mkdir(parents=True, exist_ok=True)
+                    with GameLog(run.play_folder(play) / LOG_FILE) as log:
+                        if fill:
+                            fill(play, log)
+                run.save()
+                undo.pop_all()
+        except OSError as error:
+            raise UserError(f"Can't write to {run.folder}: {error.strerror}.") from error
+        return run
+
+    @classmethod
+    def open(cls, folder: Path) -> "Run":
+        path = folder.resolve() / RECORD_FILE
+        try:
+            return cls(path.parent, RunRecord.model_validate_json(path.read_bytes()))
+        except (OSError, ValidationError) as error:
+            raise UserError(f"{path} is damaged, or was written by a newer arcloom.") from error
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    def refuse_if_served(self) -> None:
+        if not self.record.graph.get("nodes"):
+            raise UserError(f"{self.name} is played by an outside agent, through `arcloom serve`.")
+
+    def save(self) -> None:
+        draft = self.folder / f"{RECORD_FILE}.{os.getpid()}"
+        draft.write_text(self.record.model_dump_json(indent=1), encoding="utf-8")
+        draft.replace(self.folder / RECORD_FILE)
+
+    def play_folder(self, play: Play) -> Path:
+        return self.folder / play.name
+
+    def log(self, play: Play) -> GameLog:
+        """The caller closes it. DamagedLog if it won't open."""
+        path = self.play_folder(play) / LOG_FILE
+        # SQLite would make a new one, and the game would seem unplayed.
+        if not (path.is_file() and path.stat().st_size >= SMALLEST_LOG):
+            raise DamagedLog(path, "missing or empty")
+        return GameLog(path)
+
+    @contextmanager
+    def reading(self, play: Play) -> Iterator[GameLog]:
+        """The log, where damage that shows only as it is read is a DamagedLog too."""
+        with self.log(play) as log, naming_damage(log.path):
+            yield log
+
+    def damage(self, play: Play) -> DamagedLog | None:
+        """Looks over the whole of the log's file, but not inside its frames and events."""
+        try:
+            with self.reading(play) as log:
+                (verdict,) = log.connection.execute("PRAGMA quick_check(1)").fetchone()
+                if verdict != "ok":
+                    raise ValueError(verdict.splitlines()[-1])
+        except DamagedLog as damaged:
+            return damaged
+        return None
+
+    def plays(self, game: str | None = None) -> list[Play]:
+        """All of them, or those of one game. `NAME-SEED` picks out one."""
+        wanted = (game or "").strip().lower()
+        found = [
+            play
+            for play in self.record.plays
+            if wanted in ("", play.name, play.game.name.lower(), play.game.game_id.lower())
+        ]
+        if not found:
+            names = ", ".join(play.name for play in self.record.plays)
+            raise UserError(f"The run {self.name} has no game {game!r}. It has {names}.")
+        return found
+
+    def one_play(self, game: str | None = None) -> Play:
+        first, *others = self.plays(game)
+        if others:
+            names = ", ".join(play.name for play in (first, *others))
+            raise UserError(f"Choose one of {self.name}'s games with --game: {names}.")
+        return first
+
+    @contextmanager
+    def driving(self) -> Iterator[None]:
+        """Be the one process that plays this run. The lock goes with the process, killed or not."""
+        lock = FileLock(self.folder / "lock", thread_local=False)
+        try:
+            lock.acquire(timeout=LOCK_SECONDS)
+        except Timeout:
+            raise UserError(f"Another process is playing the run {self.name}.") from None
+        except OSError as error:
+            raise UserError(f"Can't write to {self.folder}: {error.strerror}.") from error
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_live(self) -> bool:
+        try:
+            with FileLock(self.folder / "lock", timeout=0.03, poll_interval=0.01):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # The folder is read-only.
+            return False
+
+    def is_playing(self, log: GameLog) -> bool:
+        """Whether a process plays the game of this log now, or is about to."""
+        return log.ending() is None and self.is_live()
+
+
+def check_new_name(home: Path, name: str) -> None:
+    if not RUN_NAME.fullmatch(name):
+        raise UserError(f"A run's name is up to 80 letters, digits and ._-, unlike {name!r}.")
+    if os.access(home / "runs" / name / RECORD_FILE, os.F_OK):
+        raise UserError(f"The run {name} exists. Resume it, or choose another --name.")
+
+
+def run_folders(home: Path) -> list[Path]:
+    """The most recently started or resumed comes last."""
+    records = sorted((home / "runs").glob(f"*/{RECORD_FILE}"), key=lambda p: p.stat().st_mtime_ns)
+    return [path.parent for path in records]
+
+
+def find_run(home: Path, name: str | None = None) -> Run:
+    """By its name or its folder; the latest if neither is given."""
+    folders = run_folders(home)
+    if name is None:
+        if not folders:
+            raise UserError(
+                f"There are no runs in {home.resolve()}. Start one with `arcloom play`."
+            )
+        return Run.open(folders[-1])
+    for folder in folders:
+        if folder.name == name.strip():
+            return Run.open(folder)
+    if (Path(name) / RECORD_FILE).is_file():
+        return Run.open(Path(name))
+    near = get_close_matches(name.strip().lower(), [folder.name for folder in folders], 1)
+    advice = f"Did you mean {near[0]}?" if near else "See `arcloom runs`."
+    raise UserError(f"There is no run {name!r} in {home.resolve()}. {advice}")

@@ -1,0 +1,129 @@
+"""All that a node or a tool can reach while one game is played."""
+
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, cast
+
+from pydantic_core import CoreSchema, PydanticOmit, core_schema
+
+from arcloom.journal.play import GameJournal
+from arcloom.log.events import Named
+from arcloom.log.game_log import GameLog
+from arcloom.runtime.budget import Budget
+from arcloom.runtime.evidence import ClaimChecker
+from arcloom.runtime.gate import Gate
+from arcloom.runtime.history import History
+from arcloom.runtime.options import Options
+from arcloom.runtime.prompts import Prompts
+from arcloom.runtime.tool import Tool
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langchain_core.messages import BaseMessage
+
+_NODE = ContextVar("node", default="")
+
+
+class Chat(Protocol):
+    """The way up to `agents/chat`, which this layer may not import."""
+
+    def model(self, role: str) -> "BaseChatModel": ...
+
+    def messages(self) -> list["BaseMessage"]: ...
+
+
+@dataclass
+class Context:
+    """Nodes get it as `runtime.context`, and tools as their `context` parameter."""
+
+    gate: Gate
+    log: GameLog
+    journal: GameJournal
+    options: Options
+    budget: Budget
+    seed: int
+    folder: Path
+    """The player's own files, which last across levels, compactions and resume."""
+    connect: Callable[[str], "BaseChatModel"]
+    """From `PROVIDER:NAME` to the model. Keys stay behind this."""
+    redact: Callable[[str], str]
+    """Takes every key out of a server's message."""
+    game: str = ""
+    run: str = ""
+
+    # The graph in force sets these, so they may change between turns.
+    prompts: Prompts = field(default_factory=Prompts)
+    tools: dict[str, Tool] = field(default_factory=dict)
+    models: dict[str, str] = field(default_factory=dict)
+    """The model's name for each role. A role that isn't listed uses the planner's."""
+    chat: Chat = field(init=False, repr=False)
+    running: dict[str, int] = field(default_factory=dict)
+    """The thread of each node that is under way."""
+    proposer: str = ""
+    """The node of the user's that last set the state's `proposal`."""
+    state: Mapping[str, Any] = field(default_factory=dict)
+    """The graph's state, for the tools that are being run."""
+    seconds: dict[str, float] = field(default_factory=dict)
+    """The time that each node has taken in this turn."""
+
+    def __post_init__(self) -> None:
+        self.names = {e.event.thing: e.event.name for e in self.log.events(Named)}
+        """What the player calls objects, by id."""
+        self._parts: dict[Any, Any] = {}
+        self._making = threading.RLock()
+        self._closers = ExitStack()
+        self.gate.witnesses.append(ClaimChecker(self.journal))
+
+    @property
+    def history(self) -> History:
+        return self.gate.history
+
+    @property
+    def node(self) -> str:
+        """The node from which this is asked."""
+        return _NODE.get()
+
+    @node.setter
+    def node(self, name: str) -> None:
+        _NODE.set(name)
+
+    def model(self, role: str) -> "BaseChatModel":
+        """A LangChain chat model that is logged, retried, priced and held to the run's budget."""
+        return self.chat.model(role)
+
+    def messages(self) -> list["BaseMessage"]:
+        """The planner's conversation, up to where its next proposal is due."""
+        return self.chat.messages()
+
+    def tool_schemas(self) -> list[dict[str, Any]]:
+        """The planner's tools, for `bind_tools`."""
+        return [tool.schema(self.prompts) for tool in self.tools.values()]
+
+    def part[T](self, make: Callable[["Context"], T]) -> T:
+        """This game's one instance of `make(context)`, built at first use.
+
+        Agents keep here what is too large for graph state, and rebuild it from the log after a
+        resume. A part with a `close` method is closed when the game ends.
+        """
+        with self._making:
+            if make not in self._parts:
+                self._parts[make] = part = make(self)
+                if hasattr(part, "close"):
+                    self._closers.callback(part.close)
+        return cast(T, self._parts[make])
+
+    def close(self) -> None:
+        self._closers.close()
+
+    # These two let a function under LangChain's `@tool` take a Context, unseen by the model.
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> CoreSchema:
+        return core_schema.is_instance_schema(cls)
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, *_: object) -> NoReturn:
+        raise PydanticOmit

@@ -1,0 +1,195 @@
+"""Every setting: from arguments, the environment, then `.env`. `.env.example` explains them."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from dotenv import dotenv_values
+from dotenv.parser import parse_stream
+from pydantic import (
+    AfterValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_serializer,
+    field_validator,
+)
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+from arcloom.arena.errors import UserError
+from arcloom.redaction import public_part, secrets_in
+from arcloom.runtime.options import Options
+
+# Shorter values are placeholders, such as the "none" given to a local server.
+SHORTEST_KEY = 6
+ENV_FILE = Path(".env")
+_NAME = re.compile(r"[A-Za-z_][\w.-]*")
+_WORDS = (
+    "operation_mode",
+    "journal_mode",
+    "fallback",
+    "sandbox",
+    "palette",
+    "openai_api",
+    "effort",
+)
+
+
+def _check_url(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("should be a URL such as http://127.0.0.1:8000")
+    if "@" in parts.netloc or parts.query:
+        raise ValueError("is kept in the run's record, so it can't hold a password or a query")
+    return url.rstrip("/")
+
+
+def _check_key(key: SecretStr) -> SecretStr:
+    text = key.get_secret_value().strip()
+    if not (text.isascii() and text.isprintable()):
+        raise ValueError("holds a character that no key has; paste it again")
+    return SecretStr(text)
+
+
+def _expanded(path: Path) -> Path:
+    """No shell reads `.env`, so `~` arrives as typed."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib's raises for an unknown user)
+
+
+type Place = Annotated[Path, AfterValidator(_expanded)]
+type Url = Annotated[str, AfterValidator(_check_url)]
+type Key = Annotated[SecretStr, AfterValidator(_check_key)]
+
+
+class Settings(Options, BaseSettings):
+    """A field marked `exclude` stays out of the run's record."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="ARCLOOM_",
+        env_file=ENV_FILE,
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        validate_by_name=True,
+        str_strip_whitespace=True,
+    )
+
+    home: Place = Field(default=Path(".arcloom"), exclude=True)
+    journal: SecretStr | None = Field(default=None, exclude=True)
+    journal_mode: Literal["write", "read", "off"] = "write"
+    fresh: bool = False
+    disguise: bool = False
+
+    games_dir: Place | None = None
+    api: Url | None = None
+    arc_api_key: Key | None = Field(default=None, alias="ARC_API_KEY", exclude=True)
+    arc_base_url: Url | None = Field(default=None, alias="ARC_BASE_URL")
+    environments_dir: Place = Field(default=Path("environment_files"), alias="ENVIRONMENTS_DIR")
+    recordings_dir: Place = Field(default=Path("recordings"), alias="RECORDINGS_DIR")
+    operation_mode: Literal["normal", "offline", "online", "competition"] = Field(
+        default="normal", alias="OPERATION_MODE"
+    )
+    rate_limit: int | None = Field(default=None, ge=1)
+    tags: str = ""
+
+    model: str | None = None
+    role_models: dict[str, str] = {}
+    effort: str | None = None
+    openai_api_key: Key | None = Field(default=None, alias="OPENAI_API_KEY", exclude=True)
+    openai_base_url: Url | None = Field(default=None, alias="OPENAI_BASE_URL")
+    openai_api: Literal["chat", "responses"] | None = None
+    model_arguments: dict[str, Any] = Field(default={}, repr=False)
+
+    graph: str | None = None
+    player: str | None = None
+    perceiver: str | None = None
+    hints_file: Place | None = None
+
+    seed: int = Field(default=0, ge=0)
+    seeds: int = Field(default=1, ge=1, le=1_000)
+    workers: int | None = Field(default=None, ge=1)
+    ray: str | None = Field(default=None, exclude=True)
+    model_slots: int | None = Field(default=None, ge=1)
+    max_tokens: int | None = Field(default=None, ge=1)
+    max_cost: float | None = Field(default=None, gt=0)
+    max_time: float | None = Field(default=None, gt=0)
+    max_level_actions: int | None = Field(default=None, ge=1)
+    max_game_tokens: int | None = Field(default=None, ge=1)
+    max_game_time: float | None = Field(default=None, gt=0)
+    game_timeout: float = Field(default=30.0, gt=0)
+    node_timeout: float = Field(default=300.0, gt=0)
+    cache_tokens: int | None = Field(default=None, ge=1)
+
+    @field_validator(*_WORDS, mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.strip().lower() if isinstance(word, str) else word
+
+    @field_serializer("model_arguments")
+    def _without_secrets(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        return public_part(arguments)
+
+    @classmethod
+    def load(cls, **given: Any) -> Self:
+        """An argument that is None counts as not given. A bad value is a UserError."""
+        if unknown := given.keys() - cls.model_fields.keys():
+            raise UserError(f"There is no setting {min(unknown)!r}. See .env.example.")
+        given = {name: value for name, value in given.items() if value is not None}
+        try:
+            _check_env_file()
+            return cls(**given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            name = str(problem["loc"][0]).lower()
+            where = f"--{name.replace('_', '-')}" if name in given else cls.variable(name)
+            message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
+            raise UserError(f"{where} {message}.") from None
+        except SettingsError as error:
+            name = str(error).split('"')[1]
+            raise UserError(f"{cls.variable(name)} should be a JSON object.") from None
+        except (OSError, UnicodeError) as error:
+            raise UserError(f"Can't read .env as UTF-8 text: {error}.") from None
+
+    @classmethod
+    def variable(cls, name: str) -> str:
+        """The environment variable for the setting `name`."""
+        return cls.model_fields[name].alias or f"ARCLOOM_{name.upper()}"
+
+    @property
+    def journal_location(self) -> str:
+        return os.path.expanduser(reveal(self.journal)) or str(self.home / "journal.db")  # noqa: PTH111
+
+    def redact(self, text: str) -> str:
+        """`text` without our keys, or those that other providers take from the environment."""
+        keys = [reveal(self.arc_api_key), reveal(self.openai_api_key), reveal(self.journal)]
+        keys += secrets_in(self.model_arguments)
+        for name, value in (*os.environ.items(), *env_file_values().items()):
+            if name.upper().endswith(("_KEY", "_TOKEN")):
+                keys.append(value)
+        for key in sorted(keys, key=len, reverse=True):
+            if len(key) >= SHORTEST_KEY:
+                text = text.replace(key, "[key]")
+        return text
+
+
+def reveal(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
+
+
+def env_file_values() -> dict[str, str]:
+    values = dotenv_values(ENV_FILE, encoding="utf-8-sig")
+    return {name: value for name, value in values.items() if value}
+
+
+def _check_env_file() -> None:
+    """The library skips a line that it can't read, and that line may be the cap on spending."""
+    if not ENV_FILE.is_file():
+        return
+    with ENV_FILE.open(encoding="utf-8-sig") as file:
+        for line in parse_stream(file):
+            if line.error or (line.key and (line.value is None or not _NAME.fullmatch(line.key))):
+                text = line.original.string
+                number = line.original.line + text[: len(text) - len(text.lstrip())].count("\n")
+                raise UserError(f"Line {number} of .env is not NAME=VALUE. Mend or remove it.")

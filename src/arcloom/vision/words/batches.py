@@ -1,0 +1,145 @@
+"""Several steps in words. Routine ones share a line, and news always has its own."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from arcloom.vision.objects.cells import cells_of, union
+from arcloom.vision.objects.events import Change, Event
+from arcloom.vision.percept import Percept
+from arcloom.vision.words.animations import animation_mark, routes_in
+from arcloom.vision.words.lines import step_line
+from arcloom.vision.words.notable import trimmings, worth_telling
+from arcloom.vision.words.regions import net_changes
+from arcloom.vision.words.status import status_changes, status_now
+from arcloom.vision.words.tilemap import TileMap
+from arcloom.vision.words.wording import Names, at_most, colours, direction, in_tiles, label, where
+
+# A folded line gives this many movers, the ways of this many, and no way of more legs than this.
+MAX_MOVERS, MAX_ROUTES, MAX_LEGS = 6, 3, 6
+_ALONE, _ROUTINE = "", "routine"
+
+
+def batch_lines(percepts: Sequence[Percept], names: Names, remarks: Mapping[int, str]) -> list[str]:
+    """`percepts` are in order, and a step's remark stands under its line.
+
+    What merely runs down is told once, at the end.
+    """
+    ticks, lines = len(percepts) == 1, []
+    marks = _marks(percepts)
+    keyed = zip(_keys(percepts, marks, remarks), percepts, strict=True)
+    for (_, kind), stretch in groupby(keyed, itemgetter(0)):
+        run = [percept for _, percept in stretch]
+        if kind != _ALONE and len(run) > 1:
+            told = _outcome(run, names) if kind == _ROUTINE else f"{kind} each time"
+            lines.append(f"{_head(run)}: {told}")
+            continue
+        for percept in run:
+            shows = ticks or percept.died or "bar" in percept.news
+            remark = remarks.get(percept.step.index, "").splitlines()
+            line = step_line(percept, names, ticks=shows, mark=percept.step.index in marks)
+            lines.append("\n  ".join([line, *remark]))
+            if percept.regridded and percept.grid:
+                lines.append(f"The moves fit this {TileMap(percept, percept.grid, names)}")
+    ticked = any(status_changes(percept) for percept in percepts)
+    if ticked and not (ticks or percepts[-1].died or percepts[-1].level_won):
+        lines += filter(None, [status_now(percepts[-1])])
+    return lines
+
+
+def _marks(percepts: Sequence[Percept]) -> dict[int, str]:
+    """By step. An animation's colours are told once in a batch, unless it is all that happened."""
+    shown, marks = {""}, {}
+    for percept in percepts:
+        mark = animation_mark(percept, routes_in(percept))
+        glimpsed = mark.partition("briefly ")[2].partition(" in ")[0]
+        if mark and (percept.noop or percept.news or glimpsed not in shown):
+            marks[percept.step.index] = mark
+        shown.add(glimpsed)
+    return marks
+
+
+def _keys(
+    percepts: Sequence[Percept], marks: Mapping[int, str], remarks: Mapping[int, str]
+) -> Iterator[tuple[int, str]]:
+    """Equal for steps that share a line."""
+    for position, percept in enumerate(percepts):
+        index, kind = percept.step.index, _ALONE
+        if _may_fold(percept) and not remarks.get(index):
+            if percept.noop:
+                kind = " | ".join(filter(None, ["no-op", marks.get(index)]))
+            elif index not in marks and (percept.familiar or _is_plain_walk(percept)):
+                kind = _ROUTINE
+        # Across a step that is left out, a step's number and its position drift apart.
+        yield index - position, kind
+
+
+def _may_fold(percept: Percept) -> bool:
+    is_special = percept.restarted or percept.scroll or percept.regridded or not percept.step.known
+    has_words = percept.news or percept.lines or status_changes(percept, ticks=False)
+    return not (is_special or has_words)
+
+
+def _is_plain_walk(percept: Percept) -> bool:
+    events = worth_telling(percept)
+    return all(event.kind is Change.MOVED for event in events) and not routes_in(percept)
+
+
+def _head(run: list[Percept]) -> str:
+    """The actions are named if they were one, or did nothing."""
+    head = f"{run[0].step.index}-{run[-1].step.index}"
+    actions = [(action, len(list(same))) for action, same in groupby(p.step.action for p in run)]
+    if len(actions) > 1 and not run[0].noop:
+        return head
+    return " ".join([head, *(f"{name}×{n}" if n > 1 else str(name) for name, n in actions)])
+
+
+def _outcome(run: list[Percept], names: Names) -> str:
+    """Where things went, and what else differs at the end: `#4 up 3, right 5 tiles to r2c8`."""
+    first, last = run[0], run[-1]
+    assert first.before is not None
+    present = {thing.id: thing for thing in last.things}
+    moves: dict[int, list[Event]] = {}
+    for event in (event for percept in run for event in worth_telling(percept)):
+        if (
+            event.kind in (Change.MOVED, Change.TURNED)
+            and event.thing
+            and event.thing.id in present
+        ):
+            moves.setdefault(event.thing.id, []).append(event)
+    listed = sorted(sorted(moves, key=lambda id: -present[id].size)[:MAX_MOVERS])
+    told, moved = [], 0
+    for id in listed:
+        was, now = moves[id][0].was, present[id]
+        assert was
+        way = _way(moves[id], last) if len(listed) <= MAX_ROUTES else ""
+        verb = "to" if any(move.kind is Change.MOVED for move in moves[id]) else "at"
+        look = was.look.turns.get(now.look) or ""
+        look = look or (
+            f"now {colours(now.colours)}" if set(was.colours) != set(now.colours) else ""
+        )
+        words = [label(id, names), way, verb, where(now.box, last.grid)]
+        told.append(", ".join(filter(None, [" ".join(filter(None, words)), look])))
+        moved |= trimmings(last, first.before, [(was, now)])
+    covered = [e.was for e in worth_telling(last) if e.kind is Change.COVERED and e.was]
+    told += [f"covers {colours(thing.colour for thing in covered)}"] * bool(covered)
+    status = union(percept.bar_cells for percept in run)
+    changed = cells_of(first.before != last.board) & ~moved & ~status
+    told += net_changes(first.before, last, changed)
+    return "; ".join(at_most(2 * MAX_MOVERS, told, "")) or "the board ends as it was"
+
+
+def _way(moves: list[Event], last: Percept) -> str:
+    """Such as `up 3, right 5 tiles`. Nothing if it is long or askew."""
+    moves = [move for move in moves if move.kind is Change.MOVED]
+    tiles = [shift for move in moves if (shift := in_tiles(move, last.grid))]
+    is_tiled = len(tiles) == len(moves)
+    shifts = tiles if is_tiled else [(move.dx, move.dy) for move in moves]
+    runs = [(shift, len(list(same))) for shift, same in groupby(shifts)]
+    if not 0 < len(runs) <= MAX_LEGS or any(dx and dy for dx, dy in shifts):
+        return ""
+    legs = [direction(dx * count, dy * count) for (dx, dy), count in runs]
+    return (
+        ", ".join(legs)
+        + (" tile" + "s" * (len(shifts) > 1 or max(map(abs, shifts[0])) > 1)) * is_tiled
+    )

@@ -1,0 +1,71 @@
+"""The few phrases that all descriptions share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from arcloom.vision.layout.grid import Grid, Place
+from arcloom.vision.objects.cells import Box, Cells, Vector, box_of
+from arcloom.vision.objects.events import Event
+from arcloom.vision.objects.things import Thing
+from arcloom.vision.pictures.palette import COLOUR_NAMES
+
+type Names = Mapping[int, str]
+"""The names that the player gave, by thing id."""
+
+MAX_NAME = 24
+MAX_COLOURS = 3
+
+
+def label(id: int, names: Names) -> str:
+    name = "".join(filter(str.isprintable, names.get(id, "")[:MAX_NAME]))
+    return f"{name}#{id}"
+
+
+def labels(things: Sequence[Thing], names: Names) -> str:
+    return " ".join(at_most(4, [label(thing.id, names) for thing in things], ""))
+
+
+def colours(values: Iterable[int]) -> str:
+    """Such as `blue`, or `blue+orange` for several."""
+    listed = [COLOUR_NAMES[value] for value in dict.fromkeys(values)]
+    return "+".join(listed[:MAX_COLOURS]) + ("+more" if listed[MAX_COLOURS:] else "")
+
+
+def portrait(thing: Thing) -> str:
+    return f"{colours(thing.colours)} {thing.box.width}x{thing.box.height}"
+
+
+def area(cells: Cells) -> str:
+    box = box_of(cells)
+    return str(box) if cells == box.cells else f"{cells.bit_count()} cells in {box}"
+
+
+def tile_name(place: Place) -> str:
+    return "r{}c{}".format(*place)
+
+
+def where(box: Box, grid: Grid | None) -> str:
+    """The tile that holds it, or else its top left corner."""
+    place = grid and grid.place_of(box)
+    return tile_name(place) if place else f"{box.x0},{box.y0}"
+
+
+def in_tiles(move: Event, grid: Grid | None) -> Vector | None:
+    """The shift in whole tiles, if it went from one to another."""
+    if not (grid and move.thing and grid.place_of(move.thing.box)):
+        return None
+    tiles = round(move.dx / grid.pitch), round(move.dy / grid.pitch)
+    error = max(abs(move.dx - tiles[0] * grid.pitch), abs(move.dy - tiles[1] * grid.pitch))
+    return tiles if any(tiles) and (move.turn or not error) else None
+
+
+def direction(dx: int, dy: int) -> str:
+    across = f"{'right' if dx > 0 else 'left'} {abs(dx)}" if dx else ""
+    down = f"{'down' if dy > 0 else 'up'} {abs(dy)}" if dy else ""
+    return f"{across} {down}".strip()
+
+
+def at_most(limit: int, items: Sequence[str], noun: str) -> list[str]:
+    """The first few items, and then how many more there are."""
+    if len(items) <= limit:
+        return list(items)
+    return [*items[:limit], f"+{len(items) - limit} more {noun}".rstrip()]

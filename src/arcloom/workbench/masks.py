@@ -1,0 +1,171 @@
+"""Routes by which a person corrects perception. Each correction is saved at once."""
+
+import threading
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from fastapi import APIRouter, Depends, Request
+from pydantic import BaseModel, Field
+
+from arcloom.arena.errors import UserError
+from arcloom.arena.types import SIZE
+from arcloom.records.truth.carrying import carry
+from arcloom.records.truth.file import Truth, read_truth, write_truth
+from arcloom.records.truth.frames import Frame
+from arcloom.vision.objects.cells import mask_of, union
+from arcloom.workbench import perceiving
+from arcloom.workbench.library import TheGame, TheLibrary
+from arcloom.workbench.recordings import steps_in
+from arcloom.workbench.replies import Json
+from arcloom.workbench.steps import Index
+
+TRUTH_FILE = "truth.json"
+# In the labels that the page draws, a cell is one of these or an object's id.
+UNLABELLED, FLOOR, STATUS = -1, -2, -3
+# Above any that perception gives, so that a person's object is never taken for one of its.
+FIRST_OWN_ID = 100_000
+MAX_CARRIED = 500
+MAX_UNDO = 50
+
+router = APIRouter(prefix="/runs/{run}/{play}/truth")
+_writing = threading.Lock()
+
+
+class Correction(BaseModel):
+    """`cells` are numbered `64 * y + x`. `id` is the chosen object; with none, paint makes one."""
+
+    tool: Literal["paint", "erase", "floor", "status", "split", "join", "accept", "forget"]
+    cells: list[Annotated[int, Field(ge=0, lt=SIZE * SIZE)]] = Field([], max_length=SIZE * SIZE)
+    id: int | None = Field(None, ge=0, lt=2**31)
+
+
+class TruthFile:
+    """One play's, with the states that this server can still take it back to."""
+
+    def __init__(self, request: Request, library: TheLibrary, game: TheGame, play: str) -> None:
+        self.game, self._seer = game, request.app.state.seer
+        if game.run and game.play:
+            self.path = game.run.play_folder(game.play) / TRUTH_FILE
+            blank = Truth(source=game.run.name, game=game.play.name)
+        else:
+            recording = library.recordings.files()[play]
+            self.path = library.settings.home.resolve() / "truth" / f"{Path(play).name}.json"
+            blank = Truth(source=str(recording))
+        self.truth = read_truth(self.path) if self.path.exists() else blank
+        self.earlier = request.app.state.truths[self.path, game.key]
+
+    def frame(self, step: int) -> Frame | int:
+        """The corrected frame, or else perception's; or the step that perception has reached."""
+        if step > self.game.log.last():
+            raise UserError(f"There is no step {step}.")
+        found: Frame | int = self.truth.at(step) or self._seer.answer(
+            perceiving.draft, self.game.key, step
+        )
+        return found
+
+    def save(self, truth: Truth, *, undoable: bool = True) -> None:
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(f"Can't write {self.path}: {error.strerror}.") from error
+        write_truth(self.path, truth)
+        if undoable:
+            self.earlier.append(self.truth)
+        self.truth = truth
+
+    def view(self, step: int, **more: Any) -> Json:
+        if isinstance(frame := self.frame(step), int):
+            return Json({"reached": frame})
+        labels = np.full((SIZE, SIZE), UNLABELLED)
+        masks = [(FLOOR, frame.floor), (STATUS, frame.status)]
+        for label, cells in (*masks, *((each.id, each.mask) for each in frame.objects)):
+            labels[mask_of(cells)] = label
+        own = "carried" if frame.carried else "corrected"
+        return Json(
+            {
+                "step": step,
+                "labels": labels.ravel().tolist(),
+                "origin": own if self.truth.at(step) else "perceived",
+                "corrected": [each.step for each in self.truth.frames if not each.carried],
+                "frames": len(self.truth.frames),
+                "path": str(self.path),
+                "can_undo": bool(self.earlier),
+                **more,
+            }
+        )
+
+
+def new_histories() -> dict[object, deque[Truth]]:
+    return defaultdict(lambda: deque(maxlen=MAX_UNDO))
+
+
+def _one_at_a_time() -> Iterator[None]:
+    with _writing:
+        yield
+
+
+TheFile = Annotated[TruthFile, Depends()]
+_ALONE = [Depends(_one_at_a_time)]
+
+
+@router.get("/{step}")
+def show(file: TheFile, step: Index) -> Json:
+    return file.view(step)
+
+
+@router.post("/{step}", dependencies=_ALONE)
+def correct(file: TheFile, step: Index, asked: Correction) -> Json:
+    if asked.tool == "forget":
+        file.save(file.truth.without(step))
+        return file.view(step)
+    if isinstance(frame := file.frame(step), int):
+        raise UserError("Perception hasn't reached this step yet. Try again in a moment.")
+    frame, chosen = _corrected(frame, asked, max(file.truth.next_id(), FIRST_OWN_ID))
+    file.save(file.truth.with_frames([frame]))
+    return file.view(step, chosen=chosen)
+
+
+@router.post("/{step}/carry/{way}", dependencies=_ALONE)
+def carry_along(file: TheFile, step: Index, way: Literal["forwards", "backwards"]) -> Json:
+    if file.truth.at(step) is None:
+        raise UserError("Correct or accept this step first.")
+    if way == "forwards":
+        steps = list(steps_in(file.game.log, step, step + MAX_CARRIED + 1))
+    else:
+        steps = list(steps_in(file.game.log, max(step - MAX_CARRIED, 0), step + 1))[::-1]
+    before = file.truth
+    file.save(carry(before, steps))
+    kept = set(map(id, before.frames))
+    return file.view(step, carried=sum(id(frame) not in kept for frame in file.truth.frames))
+
+
+@router.post("/{step}/undo", dependencies=_ALONE)
+def undo(file: TheFile, step: Index) -> Json:
+    if not file.earlier:
+        raise UserError("There is nothing to undo.")
+    file.save(file.earlier[-1], undoable=False)
+    file.earlier.pop()
+    return file.view(step)
+
+
+def _corrected(frame: Frame, asked: Correction, new_id: int) -> tuple[Frame, int | None]:
+    """Also the object that is chosen afterwards."""
+    cells, chosen = union(1 << cell for cell in asked.cells), asked.id
+    touched = [each.id for each in frame.objects if each.mask & cells]
+    match asked.tool:
+        case "paint":
+            chosen = new_id if chosen is None else chosen
+            return frame.painted(chosen, cells), chosen
+        case "floor" | "status":
+            return frame.marked(asked.tool, cells), chosen
+        case "split" | "join" if not touched:
+            raise UserError(f"There is no object there to {asked.tool}.")
+        case "split":
+            return frame.split(chosen if chosen in touched else touched[0], cells, new_id), new_id
+        case "join":
+            chosen = touched[0] if chosen is None else chosen
+            return frame.joined(chosen, *touched), chosen
+    return frame.erased(cells if asked.tool == "erase" else 0), chosen

@@ -1,0 +1,117 @@
+"""Routes that reach a live game: edits, hints, pauses, answers and the seat, by its inbox."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from arcloom.arena.errors import UserError
+from arcloom.control import answering, rewiring
+from arcloom.control.rewiring import Answer
+from arcloom.control.seat_client import Seat
+from arcloom.workbench.library import TheLibrary
+from arcloom.workbench.replies import Json, for_page
+from tools.act import PlannedStep
+
+# A letter that takes longer is reported as queued, and the page shows when it has been read.
+WAIT_SECONDS = 3.0
+
+router = APIRouter(prefix="/runs/{run}")
+
+
+class ToGames(BaseModel, extra="forbid"):
+    """With no `play`, it goes to every game of the run."""
+
+    play: str | None = None
+
+
+class Rewiring(ToGames):
+    edit: dict[str, Any]
+
+
+class Hint(ToGames):
+    text: str = ""
+    bar: str = ""
+    unbar: str = ""
+
+
+class Command(ToGames):
+    command: str
+
+
+class Press(PlannedStep):
+    step: int | None = None
+    """The step whose board the person saw."""
+
+
+class Reply(BaseModel, extra="forbid"):
+    text: str
+
+
+@router.post("/edit")
+def edit(library: TheLibrary, run: str, letter: Rewiring) -> Json:
+    found = library.run(run)
+    confined = rewiring.confined_edit(found, letter.edit)
+    return _told(rewiring.rewire(found, confined, letter.play, wait=WAIT_SECONDS))
+
+
+@router.post("/hint")
+def hint(library: TheLibrary, run: str, letter: Hint) -> Json:
+    found, bar, unbar = library.run(run), letter.bar, letter.unbar
+    answers = rewiring.hint(found, letter.text, letter.play, bar=bar, unbar=unbar, wait=0)
+    unread = rewiring.UNREAD_ADVICE
+    return Json([_shown(answer) | {"advice_unread": unread in answer.reason} for answer in answers])
+
+
+@router.post("/pause")
+def pause(library: TheLibrary, run: str, letter: Command) -> Json:
+    found = library.run(run)
+    if not found.is_live():  # Or the letter would hold up a later resume, for no reason in sight.
+        raise UserError(f"The run {run} isn't being played.")
+    return _told(rewiring.pause(found, letter.command, letter.play, wait=0))
+
+
+@router.post("/{play}/answer")
+def answer(library: TheLibrary, run: str, play: str, reply: Reply) -> Json:
+    (told,) = answering.answer(library.run(run), reply.text, play, wait=WAIT_SECONDS)
+    if told.outcome == "refused":
+        raise UserError(told.reason)
+    return _told([told])
+
+
+@router.put("/{play}/seat")
+def take_seat(library: TheLibrary, run: str, play: str) -> Json:
+    _seat(library, run, play).sit()
+    return _told([Answer(play, "accepted")])
+
+
+@router.delete("/{play}/seat")
+def leave_seat(library: TheLibrary, run: str, play: str) -> Json:
+    _seat(library, run, play).leave()
+    return _told([Answer(play, "accepted")])
+
+
+@router.post("/{play}/seat")
+def press(library: TheLibrary, run: str, play: str, pressed: Press) -> Json:
+    action = pressed.model_dump(exclude_none=True, exclude={"step"})
+    _seat(library, run, play).press(action, pressed.step)
+    return Json({})
+
+
+def _seat(library: TheLibrary, run: str, play: str) -> Seat:
+    found = library.run(run)
+    seat = Seat(found, found.one_play(play))
+    with found.log(seat.play) as log:
+        if not found.is_playing(log):
+            raise UserError(f"This game isn't being played. Go on with `arcloom resume {run}`.")
+    return seat
+
+
+def _told(answers: Iterable[Answer]) -> Json:
+    return Json(list(map(_shown, answers)))
+
+
+def _shown(answer: Answer) -> dict[str, Any]:
+    return asdict(answer) | {"reason": for_page(answer.reason)}

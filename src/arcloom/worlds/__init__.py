@@ -1,0 +1,1 @@
+"""Where a player tries its ideas: sandboxed Python, and models of the game."""

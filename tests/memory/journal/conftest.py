@@ -1,9 +1,0 @@
-import pytest
-
-from memory.journal.stores import open_journal
-
-
-@pytest.fixture
-def journal(tmp_path):
-    with open_journal(str(tmp_path / "journal.db")) as opened:
-        yield opened
