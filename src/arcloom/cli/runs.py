@@ -134,7 +134,8 @@ def compare(
     json: JsonFlag = False,
 ) -> None:
     """Pair two runs by game and seed, with 95% intervals and the settings that differ."""
-    from arcloom.records import comparison, wording
+    from arcloom.lab import comparison
+    from arcloom.records import wording
 
     summaries = _summary(a), _summary(b)
     found = comparison.compare(*summaries)

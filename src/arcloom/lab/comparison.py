@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from arcloom.arena.types import GameInfo
+from arcloom.lab import intervals
 from arcloom.lab.intervals import Contrast, Sample
-from arcloom.records import intervals
 from arcloom.records.summary import Summary
 from arcloom.results import GameResult
 from arcloom.settings import Settings

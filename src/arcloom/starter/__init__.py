@@ -30,7 +30,7 @@ def _root() -> Path:
             except ValueError as error:
                 raise UserError(f"Can't read {marker}: {error}.") from None
             if agent := project.get("tool", {}).get("arcloom", {}).get("agent"):
-                return (folder / agent).resolve()
+                return Path(folder, agent).resolve()
     return here
 
 
