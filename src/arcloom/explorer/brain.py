@@ -1,8 +1,7 @@
 """The explorer: it learns from every step and chooses the next. It does no I/O.
 
-Two world models get the first say, each only while its forecasts hold: `panels` for click puzzles,
-and `tiles` for an avatar on a grid. Any other game falls to a search over whole boards, seen and
-forecast, for the untried action that promises most.
+It keeps a graph of the level's boards, and rules that forecast boards not yet seen. To choose, it
+searches both for the untried action that promises most.
 """
 
 from collections import deque
@@ -16,9 +15,7 @@ from arcloom.explorer import words
 from arcloom.explorer.dispositions import Dispositions
 from arcloom.explorer.goals.agenda import Agenda, Support
 from arcloom.explorer.goals.goal import Name
-from arcloom.explorer.limits import Limits
 from arcloom.explorer.node import Candidate, Edge, Node
-from arcloom.explorer.panels.player import PanelPlayer
 from arcloom.explorer.rules.bodies import bodies_moved
 from arcloom.explorer.rules.motion import Effect
 from arcloom.explorer.rules.terrain import hidden_by
@@ -34,7 +31,6 @@ from arcloom.explorer.thresholds import (
     SLACK,
     SMALL_SURPRISE,
 )
-from arcloom.explorer.tiles.player import TilePlayer
 from arcloom.runtime.gate import Move
 from arcloom.vision.objects.events import Change
 from arcloom.vision.percept import Percept
@@ -48,8 +44,6 @@ class Idea(StrEnum):
     NOVELTY = auto()
     MEMORY = auto()
     TIMER = auto()
-    TILES = auto()
-    PANELS = auto()
 
 
 class Explorer:
@@ -62,8 +56,6 @@ class Explorer:
         self.forecaster = Forecaster(self._random, forecasts=Idea.RULES not in without)
         self.proven: dict[Name, Support] = {}
         self.undo = Undo()
-        self.panels = PanelPlayer()
-        self.tiles = TilePlayer(self.dispositions)
         self.played: set[int] = set()
         """The ids of the actions that anyone has played."""
         self._plan: deque[tuple[Action, Node | None]] = deque()
@@ -72,16 +64,12 @@ class Explorer:
         """What the plan's last action was chosen for."""
         self._why = ""
         self._begun = False
-        self._modelled = False
-        """Whether a world model made the last choice."""
 
     def learn(self, percept: Percept) -> None:
         """Take in the next step, whoever chose it. The first is the opening one."""
         if not self._begun or _level(percept) != _level(self.last):
             if self._begun and percept.level_won and percept.step.action:
                 self._learn_win(percept.step.action, percept)
-                self.tiles.learn_win(percept)
-                self.panels.learn_win(percept)
             self._begin_level(percept)
         else:
             self._search.earn()
@@ -103,26 +91,11 @@ class Explorer:
             return action not in barred and action_of(action.id) not in barred
 
         allowed = is_allowed if barred else None
-        routes = self._starting_routes(allowed)
-        reset = next((route for route in routes if route.action == RESET), None)
-        limits = Limits(is_allowed, routes[0].left, (reset or routes[0]).left, bool(reset))
-        move = self._by_model(limits)
-        self._modelled = move is not None
-        return move or self._by_search(routes, allowed, is_allowed)
-
-    def _by_model(self, limits: Limits) -> Move | None:
-        if Idea.PANELS not in self._without and (move := self.panels.choose(limits)):
-            return move
-        return None if self.panels.won else self.tiles.choose(limits)
-
-    def _by_search(
-        self, starts: list[Route], allowed: Allowed, is_allowed: Callable[[Action], bool]
-    ) -> Move | None:
         if (key := self.forecaster.key_to_test(self.node)) and is_allowed(key):
             return Move(key, why=f"Test what {key} does while the board looks like this.")
         if not self._plan or not is_allowed(self._plan[0][0]):
             goal = self.agenda.review()
-            found = self._search.best(starts, goal, allowed)
+            found = self._search.best(self._starting_routes(allowed), goal, allowed)
             if found is None:
                 return self._retry(is_allowed)
             route, candidate = found
@@ -136,7 +109,6 @@ class Explorer:
         """Plan no more through that action on this board."""
         self.node.record(action, Edge(self.node))
         self._plan.clear()
-        self.tiles.bar_here()
 
     def route_to_cell(self, x: int, y: int) -> list[Move] | None:
         """The shortest known way until a body covers that cell."""
@@ -163,17 +135,13 @@ class Explorer:
         self._begun, self._opening = True, opening
         self.forecaster.begin_level()
         self.timer = Timer()
-        self.tiles.begin_level(opening)
-        self.panels.begin_level(opening)
         self._begin_graph(BoardGraph(opening, opening.bar_cells))
         self.agenda = Agenda(self.node.scene, self.proven, self.dispositions)
 
     def _begin_graph(self, graph: BoardGraph) -> None:
         self.graph, self.node = graph, graph.start
-        curious, leads = Idea.NOVELTY not in self._without, not self._modelled
-        self._search = Search(
-            self.forecaster, graph, self.dispositions, curious=curious, leads=leads
-        )
+        curious = Idea.NOVELTY not in self._without
+        self._search = Search(self.forecaster, graph, self.dispositions, curious=curious)
         self._lose_track()
 
     def _tidy(self, percept: Percept) -> None:
@@ -195,10 +163,6 @@ class Explorer:
         self.timer.spent = 0 if action == RESET else self.timer.spent + 1
         lost = action is None or not (known and self.last.step.known)
         lost = lost or (action != RESET and self._timed_out(percept))
-        if Idea.PANELS not in self._without:
-            self.panels.learn(percept)
-        if Idea.TILES not in self._without and not (self.panels.attempt or self.panels.won):
-            self.tiles.learn(percept, lost=lost, refills=refill_of(percept) > 0)
         if action == RESET and known:
             self.node = self.graph.start = self.graph.visit(scene, percept)
             self.undo.past.clear()

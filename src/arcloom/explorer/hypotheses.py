@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from arcloom.arena.types import ACTION_NAMES, CLICK, UNDO
 from arcloom.explorer.brain import Explorer
 from arcloom.explorer.node import Tally
-from arcloom.explorer.panels.player import PanelPlayer
 from arcloom.explorer.rules.motion import ARROWS
 from arcloom.explorer.rules.repaints import Repaint
 from arcloom.explorer.rules.shift import Shift
@@ -15,8 +14,6 @@ from arcloom.explorer.rules.terrain import EDGE, Encounter
 from arcloom.explorer.search.backtrack import UNLIMITED
 from arcloom.explorer.search.forecasts import Forecaster
 from arcloom.explorer.thresholds import LINES_A_CAUSE, MAX_UNTRIED, MET, SOUND, TABLE_LINES
-from arcloom.explorer.tiles import words as tile_words
-from arcloom.explorer.tiles.player import TilePlayer
 from arcloom.explorer.words import aim, ground
 from arcloom.vision.objects.cells import union
 from arcloom.vision.pictures.palette import COLOUR_NAMES
@@ -44,15 +41,10 @@ class Hypothesis:
 
 
 def hypotheses(brain: Explorer) -> list[Hypothesis]:
-    """One for each claim, from the model that fits the game. Those that say most come first."""
+    """One for each claim. Those that say most come first."""
     forecaster = brain.forecaster
-    found = list(_limits(brain))
-    if brain.panels.won:
-        found += _panel_rules(brain.panels)
-    elif brain.tiles.is_trusted and brain.tiles.model.rules.trees:
-        found += _tile_rules(brain.tiles)
-    else:
-        found += [*_endings(brain), *_keys(forecaster), *_ground(forecaster), *_clicks(forecaster)]
+    found = [*_limits(brain), *_endings(brain), *_keys(forecaster)]
+    found += [*_ground(forecaster), *_clicks(forecaster)]
     return list({hypothesis.claim: hypothesis for hypothesis in found}.values())
 
 
@@ -98,26 +90,6 @@ def _limits(brain: Explorer) -> Iterator[Hypothesis]:
         yield Hypothesis(claim, 1, 0, brain.timer.step, needs=1)
     if brain.undo.step and brain.undo.usable:
         yield Hypothesis(f"{ACTION_NAMES[UNDO]} undoes a step.", 1, 0, brain.undo.step, needs=1)
-
-
-def _tile_rules(tiles: TilePlayer) -> Iterator[Hypothesis]:
-    for step, goal in list(tiles.goals.wins.items())[-1:]:
-        if words := tile_words.goal(tiles.model.kinds, goal):
-            yield Hypothesis(f"The last win was to {words}.", 1, 0, step, needs=1)
-    if tiles.steps:
-        claim = tile_words.steering(tiles.steering, sorted(set(tiles.steps.values())))
-        yield Hypothesis(claim, len(tiles.steps), 0, max(tiles.steps))
-    for claim, examples in tile_words.rules(tiles.model):
-        yield Hypothesis(claim, len(examples), 0, examples[-1].step, needs=2)
-
-
-def _panel_rules(panels: PanelPlayer) -> Iterator[Hypothesis]:
-    assert panels.won
-    puzzle, step = panels.won
-    aim = "match the picture of it" if puzzle.picture else "all one colour"
-    yield Hypothesis(f"A level was won by making the panel {aim}.", 1, 0, step, needs=1)
-    for claim in panels.attempt.controls.in_words() if panels.attempt else ():
-        yield Hypothesis(claim, 1, 0, step)
 
 
 def _keys(forecaster: Forecaster) -> Iterator[Hypothesis]:

@@ -26,61 +26,6 @@ MET = 0.9
 # Of the kinds of thing never clicked, those that the table names.
 MAX_UNTRIED = 6
 
-# --- The tile model ---
-
-# The tiles that an avatar may walk on, in cells.
-MIN_PITCH, MAX_PITCH = 3, 16
-# With no avatar found in this many steps that changed the board, the level is taken to have none.
-MAX_SIGHTINGS = 40
-# The estimate of a goal's distance, in actions: for each tile to clear and each push to make,
-# and in pushes for a thing that can no longer reach its target.
-WORK_COST = 4
-STUCK_PUSHES = 30
-# A colour on this many tiles is scenery, and so is a pattern of such colours on the second number.
-SCENERY_TILES, COMMON_TILES = 12, 4
-# Effort is counted in forecasts. Each action earns some, and each level starts with a full bank.
-EFFORT, EFFORT_BANK = 25, 20_000
-# The budget of a search for an experiment, and of the first for a goal, which triples if it fails.
-EXPERIMENT_EFFORT, GOAL_EFFORT = 500, 5_000
-# A plan that looks sound and never works is made only so often.
-ATTEMPTS = 2
-# A plan ends in an experiment if no sure one is within this many actions of it.
-GUESS_COST = 12
-# Doubt is a count of missed forecasts, which fades by this factor at each that holds. The tile
-# model stops playing above the first limit, and stops following the level above the second.
-DOUBT_FADE = 0.95
-MAX_DOUBT, HOPELESS_DOUBT = 6, 18
-# On a level that drags on, it shares each round of this many actions with the search over whole
-# boards. Its share grows with the levels that it has won, and shrinks with each round.
-ROUND = 300
-# Of each kind of thing, the copies that a plan may click.
-CLICKED_COPIES = 4
-# The share of its pixels by which the avatar and an actor are known.
-LIKENESS = 0.5
-# For each rule of the tile model.
-MAX_EXAMPLES = 32
-# The view is a circle of light if a step changes so many tiles at its rim, and this share of what
-# lies beyond is dark.
-MIN_DARK_TILES, DARK_SHARE = 6, 0.85
-
-# --- The panel model ---
-
-# A guess at a puzzle is given up after so many wrong forecasts, or if nothing has changed a cell
-# after so many clicks beyond one for each look.
-MAX_MISSES, IDLE_CLICKS = 16, 6
-# In positions: the solver's first budget, and all that it gets for one puzzle.
-SOLVER_EFFORT, SOLVER_BANK = 2_000, 20_000
-# A control is tested, and the same rules are searched, only so often.
-RETRIES = 2
-# For each look and each control.
-CLICKS_KEPT = 12
-# The size of a panel.
-MIN_CELLS, MAX_CELLS = 4, 100
-# On one level: the guesses at its puzzle, and the actions that they get in all.
-MAX_PUZZLES, PANEL_ACTIONS = 3, 200
-# So many solutions of the equations are compared.
-SOLUTIONS_COMPARED = 64
-
 # --- The search over whole boards ---
 
 # Surprise is 1 where a cell takes a colour for the first time, and this for any other new sight.

@@ -7,24 +7,13 @@ from arcloom.explorer.goals.measures import Pull, distance
 from arcloom.explorer.hypotheses import hypotheses, untried
 from arcloom.explorer.hypotheses import table as told
 from arcloom.vision.objects.cells import EVERYWHERE, Box
-from tests.library.explorer import worlds
-from tests.library.explorer.worlds import STEPS, Maze, Panels
+from tests.library.explorer.worlds import STEPS, Maze, Panels, Table
 
 ROOM = "@....... ........ ...#.... ...#.... ........ .......*"
 # The way to the goal is 22 steps long, and first leads away from it.
 DETOUR = "............ .#########.. ....@....#.. #########... ....*......."
 SHUT_IN = "@...#* ....## ...... ......"
 LAVA = "@.!..... ..!..!.. .....!.. ..!..!.* ..!....."
-
-
-MODELS = [Idea.TILES, Idea.PANELS]
-
-
-class Table(worlds.Table):
-    """These tests are of the search over whole boards, so the two world models are left out."""
-
-    def __init__(self, world, seed=0, without=()):
-        super().__init__(world, seed, [*without, *MODELS])
 
 
 def claims(table):
@@ -175,13 +164,6 @@ def test_a_turn_is_one_rule_whichever_corner_stays_put(pivot):
     assert [line for line in told(table.brain) if line.startswith("ACTION5")] == [
         "ACTION5 turns the blue thing of about 63 cells."
     ]
-
-
-def test_a_corner_of_a_large_piece_is_no_avatar():
-    table = worlds.Table(Spinner((0, 0)))
-    for id_ in (4, 2, 4, 2, 3, 1, 3):
-        table.send(Action(id_))
-    assert table.brain.tiles.pilot is None
 
 
 def test_the_table_leaves_out_a_key_that_moves_a_body_now_one_way_and_now_another():

@@ -49,7 +49,7 @@ def test_the_log_holds_reasons_and_the_journal_evidence(tmp_path):
         explore_to_the_end(context)
         records = context.log.records(1)
         assert all(record.by == "explorer" and record.why for record in records)
-        entry = next(e for e in context.journal.entries() if "move the avatar" in e.text)
+        entry = next(e for e in context.journal.entries() if " moves the " in e.text)
         assert (entry.author, entry.status) == ("explorer", "verified")
         assert records[entry.step - 1].action.id in (1, 2, 3, 4)
 
@@ -126,7 +126,7 @@ def test_a_closed_gate_is_no_veto(tmp_path):
 @pytest.mark.parametrize("adapt", [False, True])
 def test_the_log_shows_the_dispositions_which_move_only_if_allowed(tmp_path, adapt):
     with game_context(tmp_path, "tile", curiosity=1.25, adapt=adapt) as context:
-        for _ in range(6):
+        for _ in range(15):
             play.explore(context, 3)
         first, *later = [logged.event for logged in context.log.events(Dispositions)]
         assert first == Dispositions(step=0, trust=1, alertness=1, curiosity=1.25)
@@ -137,7 +137,7 @@ def test_the_explore_tool_is_bounded_and_reports_what_it_learnt(tmp_path):
     with game_context(tmp_path, "keys") as context:
         reply = tools.explore(context, 6)
         assert len(actions_of(context)) == 6
-        assert reply.startswith("Played 6 of 6.") and " move the avatar" in reply
+        assert reply.startswith("Played 6 of 6.") and " moves the " in reply
 
 
 def test_route_returns_to_an_earlier_board(tmp_path):

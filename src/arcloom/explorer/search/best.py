@@ -92,12 +92,10 @@ class Search:
         dispositions: Dispositions,
         *,
         curious: bool = True,
-        leads: bool = True,
     ) -> None:
         self._forecaster, self._graph = forecaster, graph
         self._dispositions, self._curious = dispositions, curious
-        # Where a world model won the last level, the search must earn its effort.
-        self._imagining, self._reach = (IMAGINING_BANK, REACH_BANK) if leads else (0, 0)
+        self._imagining, self._reach = IMAGINING_BANK, REACH_BANK
 
     def earn(self) -> None:
         self._imagining = min(IMAGINING_BANK, self._imagining + IMAGINING)

@@ -1,1 +1,0 @@
-"""A world model for games on a grid: rules about kinds of tile, and plans made with them."""
