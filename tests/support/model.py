@@ -96,14 +96,17 @@ def messages(request):
 
 
 def texts(request):
-    """The text of each message."""
+    """The text of each message. One that only carries the pictures of an answer is left out."""
     contents = [
         message.get("content") or message.get("output") or "" for message in messages(request)
     ]
-    return [
-        content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
-        for content in contents
-    ]
+    found = []
+    for content in contents:
+        text = content if isinstance(content, str) else "".join(p.get("text", "") for p in content)
+        text = text.removeprefix("<tool_response>\n").removesuffix("\n</tool_response>")
+        if text or isinstance(content, str):
+            found.append(text)
+    return found
 
 
 def count_pictures(request):

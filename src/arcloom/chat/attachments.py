@@ -4,7 +4,7 @@ import base64
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, messages_from_dict
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, messages_from_dict
 
 from arcloom.log.game_log import GameLog
 from arcloom.log.transcript import PICTURE, Message
@@ -21,8 +21,8 @@ def restored(logged: dict[str, Any]) -> BaseMessage:
 
 
 def naming_pictures(message: BaseMessage, log: GameLog) -> BaseMessage:
-    """A user's message with its PNGs kept in the log, and named as the planner's are."""
-    if message.type != "human" or isinstance(message.content, str):
+    """With its PNGs kept in the log, and named as the planner's are."""
+    if message.type not in ("human", "tool") or isinstance(message.content, str):
         return message
     blocks = [dict(block) for block in message.content_blocks]
     if not all(b["type"] == "text" or b.get("mime_type") == "image/png" for b in blocks):
@@ -51,21 +51,34 @@ def with_pictures(
     messages: Sequence[BaseMessage],
     plain: Sequence[Message],
     kept: int,
-    fill: Callable[[int, int], BaseMessage],
+    fill: Callable[[int, int], list[BaseMessage]],
 ) -> list[BaseMessage]:
     """With the newest `kept` pictures in place. `fill` gets a message's index, and how many go."""
-    sent = list(messages)
-    for place in reversed(range(len(sent))):
-        if count := len(plain[place].pictures):
-            sent[place] = fill(place, max(count - kept, 0))
-            kept = max(kept - count, 0)
-    return sent
+    gone = sum(len(said.pictures) for said in plain) - kept
+    sent: list[BaseMessage] = []
+    waiting: list[BaseMessage] = []
+    for place, (message, said) in enumerate(zip(messages, plain, strict=True)):
+        # Nothing may come between the answers to one reply's calls.
+        if waiting and message.type != "tool":
+            sent, waiting = sent + waiting, []
+        if count := len(said.pictures):
+            message, *after = fill(place, min(gone, count))
+            waiting += after
+            gone = max(gone - count, 0)
+        sent.append(message)
+    return sent + waiting
 
 
-def filled(log: GameLog, message: BaseMessage, said: Message, gone: int) -> BaseMessage:
-    """Without its first `gone` pictures, and with the others' bytes in place of their names."""
+def filled(
+    log: GameLog, message: BaseMessage, said: Message, gone: int, in_answers: bool
+) -> list[BaseMessage]:
+    """Without its first `gone` pictures, and with the others' bytes in place of their names.
+
+    Unless the server takes pictures `in_answers`, those of a tool's answer follow it as the user's.
+    """
+    words = message.model_copy(update={"content": said.text or "(a picture)"})
     if gone == len(said.pictures):
-        return message.model_copy(update={"content": said.text or "(a picture)"})
+        return [words]
     blocks: Any = message.content
     content = []
     for block in blocks:
@@ -75,4 +88,7 @@ def filled(log: GameLog, message: BaseMessage, said: Message, gone: int) -> Base
             png = log.picture(block["image_url"]["url"].removeprefix(PICTURE))
             url = _PNG + base64.b64encode(png).decode()
             content.append({"type": "image_url", "image_url": {"url": url}})
-    return message.model_copy(update={"content": content})
+    # Anthropic takes only text in an answer that is marked as an error.
+    if message.type == "tool" and (said.refused or not in_answers):
+        return [words, HumanMessage([block for block in content if block["type"] == "image_url"])]
+    return [message.model_copy(update={"content": content})]

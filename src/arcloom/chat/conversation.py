@@ -49,7 +49,7 @@ class Conversation:
         self._afresh = afresh
         self._unsealings = 0
         self._filled = cache(
-            lambda place, gone: filled(context.log, self.messages[place], self.plain[place], gone)
+            lambda place, *how: filled(context.log, self.messages[place], self.plain[place], *how)
         )
         for logged in () if afresh else current_conversation(context.log, role):
             self._hold(logged.event.message)
@@ -166,10 +166,12 @@ class Conversation:
 
     def outgoing(self) -> list[BaseMessage]:
         """The messages that the next request would hold, with their pictures."""
-        messages = self.messages
+        messages, inside = self.messages, True
         if not self.is_seated:
             messages = unsealed(messages, self.plain, self._seal(), self.model)
-        return with_pictures(messages, self.plain, self._pictures_to_send(), self._filled)
+            inside = self.partner.sees_answers
+        kept = self._pictures_to_send()
+        return with_pictures(messages, self.plain, kept, lambda *at: self._filled(*at, inside))
 
     def _send(self, asked: Request) -> tuple[AIMessage, ModelCall]:
         model, unsealings = self.partner, self._unsealings

@@ -35,6 +35,8 @@ _ALSO_CALLED = {"response_format": "|json.schema|structured output|grammar", "to
 SHORTEST_KEY = 6
 # Ollama has no `tool_choice`, and llama.cpp can't be given a tool's name.
 _FORCED_BY_SCHEMA = ("Ollama", "llama.cpp")
+# Some releases of vLLM drop a picture in a tool's answer without a word, and others refuse it.
+_SEE_ANSWERS = ("SGLang", "llama.cpp", "Ollama")
 MORE_WINDOW = {
     "Ollama": "start Ollama with OLLAMA_CONTEXT_LENGTH=32768",
     "llama.cpp": "start llama-server with a larger --ctx-size",
@@ -109,6 +111,12 @@ class Model:
             return 0
         allowed = self._context.options.max_pictures
         return allowed if self._picture_limit is None else min(allowed, self._picture_limit)
+
+    @property
+    def sees_answers(self) -> bool:
+        """Whether a picture in a tool's answer reaches the model."""
+        server = self.served.server if self.served else ""
+        return self.provider.sees_answers or server in _SEE_ANSWERS
 
     @property
     def obeys_schema_only(self) -> bool:

@@ -3,7 +3,7 @@
 import json
 import time
 import weakref
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import closing
 from threading import Lock
 from typing import Any
@@ -56,6 +56,8 @@ class OpenAIChat(ChatOpenAI):
             written[id(message)] = _with_reasoning(sent, message.additional_kwargs)
             weakref.finalize(message, written.pop, id(message), None)
         body["messages"] = [written[id(message)] for message in messages]
+        if self.openai_api_base:
+            body["messages"] = list(_in_one_turn(body["messages"]))
         # Ollama knows only the older name, and OpenAI's newer models only the newer.
         if self.openai_api_base and "max_completion_tokens" in body:
             body.setdefault("max_tokens", body.pop("max_completion_tokens"))
@@ -119,6 +121,23 @@ def _with_reasoning(sent: Json, kept: Json) -> Json:
         if extra := kept.get(EXTRA_CONTENT, {}).get(call["id"]):
             call[EXTRA_CONTENT] = extra
     return sent | {name: kept[name] for name in REASONING_FIELDS if kept.get(name)}
+
+
+def _in_one_turn(messages: list[Json]) -> Iterator[Json]:
+    """Qwen's templates drop all reasoning before a user's message that lacks these tags."""
+    opening, closing, has_thought = "<tool_response>\n", "\n</tool_response>", False
+    for message in messages:
+        content = message["content"]
+        if message["role"] == "assistant" and not has_thought:
+            has_thought = bool(message.keys() & REASONING_TEXTS) or "</think>" in (content or "")
+        elif message["role"] == "user" and has_thought:
+            if isinstance(content, str):
+                content = opening + content + closing
+            else:
+                tags = [{"type": "text", "text": tag} for tag in (opening, closing)]
+                content = [tags[0], *content, tags[1]]
+            message = message | {"content": content}
+        yield message
 
 
 def _response_result(response: Json) -> ChatResult:

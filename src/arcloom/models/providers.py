@@ -39,6 +39,8 @@ class Provider:
     caches_when_asked: bool = False
     binds_reasoning: bool = False
     """Reasoning is signed with all that came before it, and is refused once any of that changes."""
+    sees_answers: bool = False
+    """A tool's answer may hold pictures."""
     must_stream: bool = False
     needs_properties: bool = False
     """A schema's object must list its properties."""
@@ -56,6 +58,7 @@ ANTHROPIC = Provider(
     no_tools={"type": "none"},  # LangChain takes the bare word for a tool's name.
     caches_when_asked=True,
     binds_reasoning=True,
+    sees_answers=True,
     must_stream=True,  # Its SDK refuses a long request that doesn't.
 )
 GOOGLE = Provider(
@@ -64,6 +67,7 @@ GOOGLE = Provider(
     "google",
     OPENAI.takes,
     cap="max_output_tokens",
+    sees_answers=True,
     needs_properties=True,
 )
 _BY_CLASS = {"ChatOpenAI": OPENAI, "ChatAnthropic": ANTHROPIC, "ChatGoogleGenerativeAI": GOOGLE}
@@ -87,6 +91,7 @@ def provider_of(chat: "BaseChatModel") -> Provider:
         can_be_forced=not free,
         caches_when_asked=name.startswith("anthropic/"),
         binds_reasoning="claude" in name,
+        sees_answers=bool(getattr(chat, "use_responses_api", False)),
         needs_properties="gemini" in name,
     )
 

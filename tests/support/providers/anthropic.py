@@ -17,6 +17,15 @@ def blocks(message):
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
+def unfolded(message):
+    """Its blocks, with those of each tool's answer in that answer's place."""
+    return [
+        inner
+        for block in blocks(message)
+        for inner in (blocks(block) if block["type"] == "tool_result" else [block])
+    ]
+
+
 def of_type(message, kind):
     return [block for block in blocks(message) if block["type"] == kind]
 
@@ -43,7 +52,7 @@ class Anthropic(Provider):
         choice = request.get("tool_choice", {"type": "auto"})["type"]
         require(choice in ("auto", "none"), f'tool_choice: type "{choice}" is not supported')
         require(messages[0]["role"] == messages[-1]["role"] == "user", "prefill is not supported")
-        require(sum(len(of_type(m, "image")) for m in messages) <= 100, "too much media")
+        require(len(self.plain(request)["pictures"]) <= 100, "too much media")
         ids = [block["id"] for message in messages for block in of_type(message, "tool_use")]
         require(len(ids) == len(set(ids)), "`tool_use` ids must be unique")
         require(all(re.fullmatch(r"[\w-]+", id_) for id_ in ids), "tool_use.id: bad pattern")
@@ -54,6 +63,9 @@ class Anthropic(Provider):
             first = [block.get("tool_use_id") for block in blocks(message)[: len(asked)]]
             answers = len(of_type(message, "tool_result"))
             require(set(first) == set(asked) and answers == len(asked), "unmatched `tool_result`")
+            for block in of_type(message, "tool_result"):
+                has_picture = of_type(block, "image")
+                require(not (has_picture and block.get("is_error")), "an error must be text")
             asked = [block["id"] for block in of_type(message, "tool_use")]
             for block in of_type(message, "thinking"):
                 sound = block.get("signature") == digest(prefix, block["thinking"])
@@ -62,8 +74,8 @@ class Anthropic(Provider):
             require(kinds <= {"text", "image", "thinking", "tool_use", "tool_result"}, str(kinds))
 
     def plain(self, request):
-        every = [block for message in request["messages"] for block in blocks(message)]
-        texts = [str(b.get("text") or b.get("content") or b.get("input") or "") for b in every]
+        every = [block for message in request["messages"] for block in unfolded(message)]
+        texts = [str(b.get("text") or b.get("input") or "") for b in every]
         choice = request.get("tool_choice", {}).get("type")
         pictures = sum(block["type"] == "image" for block in every)
         texts = [str(request.get("system")), *filter(None, texts)]

@@ -13,6 +13,13 @@ def having(content, key):
     return [part[key] for part in content["parts"] if key in part]
 
 
+def words_of(part):
+    if "functionResponse" not in part:
+        return part.get("text") or json.dumps(part)
+    said = part["functionResponse"]["response"].get("output", "")
+    return "".join(block["text"] for block in said) if isinstance(said, list) else str(said)
+
+
 def declarations(request):
     return [one for tool in request.get("tools", []) for one in tool["functionDeclarations"]]
 
@@ -62,7 +69,7 @@ class Gemini(Provider):
     def plain(self, request):
         contents = [request.get("systemInstruction", {"parts": []}), *request["contents"]]
         parts = [part for content in contents for part in content["parts"]]
-        words = [p.get("text") or json.dumps(p) for p in parts if "inlineData" not in p]
+        words = [words_of(p) for p in parts if "inlineData" not in p]
         mode = request.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode", "")
         return chat_form(words, len(parts) - len(words), declarations(request), mode.lower())
 
