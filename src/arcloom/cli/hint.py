@@ -58,10 +58,11 @@ def pause(
 
 
 def tell(answers: Sequence["Answer"], done: str, *, json: bool) -> None:
-    """A line for each game. The exit code is 2 if any refused."""
+    """A line for each game. The exit code is 2 if any refused it, or ended before reading it."""
+    undone = [answer for answer in answers if answer.outcome in ("refused", "cancelled")]
     for answer in answers:
-        if answer.outcome == "refused":
-            note(f"{answer.play}: refused. {answer.reason}")
+        if answer in undone:
+            note(f"{answer.play}: {answer.outcome}. {answer.reason}")
         elif not json and answer.outcome == "queued":
             say(f"{answer.play}: queued for its next turn. {answer.reason}")
         elif not json:
@@ -69,5 +70,5 @@ def tell(answers: Sequence["Answer"], done: str, *, json: bool) -> None:
             say(f"{said}. {answer.reason}" if answer.reason else said)
     if json:
         say_json([asdict(answer) for answer in answers])
-    if any(answer.outcome == "refused" for answer in answers):
+    if undone:
         raise Exit(2)

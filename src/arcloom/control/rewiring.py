@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from arcloom.arena.errors import UserError
-from arcloom.log.events import Started
-from arcloom.log.facts import IN_A_TURN, PAUSED, SEATED
+from arcloom.log.events import Notice, Started
+from arcloom.log.facts import IN_A_TURN, PAUSED, QUESTION, SEATED, TICKET
 from arcloom.log.game_log import GameLog
-from arcloom.log.inbox import GRAPH, HINT, PAUSE, POLL_SECONDS
+from arcloom.log.inbox import ANSWER, GRAPH, HINT, LAPSED, PAUSE, POLL_SECONDS
 from arcloom.models.providers import SEAT
 from arcloom.rewiring.edits import Edit, SetModel, Undo, after_edit, edit_from
 from arcloom.rewiring.hints import hint_from
@@ -19,26 +19,35 @@ from arcloom.rewiring.spec.references import nodes_in, split
 from arcloom.rewiring.spec.schema import PLANNER, GraphSpec, is_prompt_file
 from arcloom.rewiring.spec.versions import FIRST_REASON, Version, lineage, read_versions
 from arcloom.run.runs import Play, Run, find_run
+from arcloom.runtime.controls import PAUSE_COMMANDS, has_begun
 from arcloom.settings import Settings
 
 # Most turns end within this. A letter that outlasts it stays in the inbox.
 WAIT_SECONDS = 10.0
-PAUSE_COMMANDS = ("pause", "step", "continue", "stop")
 UNREAD_ADVICE = "Only the explorer plays it, which reads no advice. It is kept for a planner."
-HELD_IN_A_TURN = "The game is paused in a turn, which `arcloom pause --step` will finish."
+NOT_PLAYING = "The game is not being played now."
+QUESTION_CLOSED = "That question is no longer open."
+BUSY = "The game is busy with a turn."
+
+type Draft = tuple[dict[str, Any], str]
+"""A letter's body, and a remark for its sender."""
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
     """What one play made of a letter. `version` is that of the graph after an accepted edit.
 
-    `reason` is why it was refused or queued, and anything else that the sender should know.
+    `reason` is why it wasn't accepted, and anything else that the sender should know.
     """
 
     play: str
-    outcome: Literal["accepted", "refused", "queued"]
+    outcome: Literal["accepted", "refused", "queued", "cancelled"]
     reason: str = ""
     version: int | None = None
+
+
+class PassedOver(UserError):
+    """A letter isn't for this game. That is a refusal only if it is for none of those chosen."""
 
 
 def rewire(
@@ -52,7 +61,7 @@ def rewire(
     """Send `edit` to every game of the run, or to one. It takes effect at their next turn."""
     found = found_run(run)
 
-    def foresee(log: GameLog) -> str:
+    def write(log: GameLog, _: bool) -> Draft:
         """A game that is busy or stopped can't answer, so what is plainly wrong is refused here."""
         queued = log.inbox.unread(GRAPH)
         looks_back = isinstance(edit, Undo) or bool(queued)
@@ -61,9 +70,10 @@ def rewire(
             with suppress(UserError):
                 known.append(after_edit(known, edit_from(letter.body["edit"])))
         check_roles((new := after_edit(known, edit)).spec)
-        return _undone(known, new) if isinstance(edit, Undo) else ""
+        remark = _undone(known, new) if isinstance(edit, Undo) else ""
+        return {"edit": edit.model_dump(), "by": by}, remark
 
-    answers = send(found, game, GRAPH, {"edit": edit.model_dump(), "by": by}, wait, foresee)
+    answers = send(found, game, GRAPH, write, wait)
     if isinstance(edit, SetModel) and edit.role == PLANNER and edit.model.lower() != SEAT:
         return [_unseated(found, answer, edit) for answer in answers]
     return answers
@@ -80,14 +90,17 @@ def hint(
 ) -> list[Answer]:
     """Advise the planner, or bar an action such as `ACTION3` or `ACTION6 12,40` to the explorer."""
     found, hinted = found_run(run), hint_from(text, bar, unbar)
+    to_those_playing = game is None and found.is_live()
 
-    def foresee(log: GameLog) -> str:
+    def write(log: GameLog, playing: bool) -> Draft:
+        if to_those_playing and not playing:
+            raise PassedOver(NOT_PLAYING)
         spec = (read_versions(log, newest_only=True) or [_first_version(found)])[-1].spec
         explorer_alone = spec.runs("explore") and not spec.runs("plan")
         unread = hinted.text and explorer_alone and not log.fact(SEATED)
-        return UNREAD_ADVICE if unread else ""
+        return hinted.model_dump(), UNREAD_ADVICE if unread else ""
 
-    return send(found, game, HINT, hinted.model_dump(), wait, foresee)
+    return send(found, game, HINT, write, wait)
 
 
 def pause(
@@ -96,7 +109,21 @@ def pause(
     """Hold the games before their next action, `step` them by a turn, `continue` or `stop`."""
     if command not in PAUSE_COMMANDS:
         raise UserError(f"The commands are {', '.join(PAUSE_COMMANDS)}, not {command!r}.")
-    return send(found_run(run), game, PAUSE, {"command": command}, wait)
+    found = found_run(run)
+
+    def write(log: GameLog, playing: bool) -> Draft:
+        if not playing and has_begun(log):
+            raise PassedOver(NOT_PLAYING)
+        holds_a_card = command == "pause" and log.fact(TICKET)
+        return {"command": command}, _while_paused(found) if holds_a_card else ""
+
+    return send(found, game, PAUSE, write, wait)
+
+
+def _while_paused(run: Run) -> str:
+    if run.record.settings.get("keep_card") or run.record.settings.get("competition"):
+        return "A long pause spends an action every few minutes, to keep the scorecard open."
+    return "The scorecard closes after 15 idle minutes."
 
 
 def versions(run: Run, play: Play) -> list[Version]:
@@ -158,55 +185,70 @@ def _undone(known: list[Version], new: Version) -> str:
 
 
 def send(
-    run: Run,
-    game: str | None,
-    topic: str,
-    body: dict[str, Any],
-    wait: float,
-    foresee: Callable[[GameLog], str | None] = lambda _: None,
+    run: Run, game: str | None, topic: str, write: Callable[[GameLog, bool], Draft], wait: float
 ) -> list[Answer]:
     """Every letter is posted before any answer is awaited. Games that are won get none.
 
-    `foresee` may refuse the letter for one game, or give a remark for its answer.
+    `write` is told whether the game is being played, and refuses with a UserError.
     """
     run.refuse_if_served()
+    live, deadline = run.is_live(), time.monotonic() + wait
     posted: list[tuple[Play, int, str]] = []
-    answers = []
+    answers: list[Answer] = []
+    passed_over: list[Answer] = []
     for play in run.plays(game):
         try:
             with run.reading(play) as log:
-                if not ((ended := log.ending()) and ended.status == "won"):
-                    remark = foresee(log) or ""
-                    posted.append((play, log.inbox.post(topic, body), remark))
+                if _is_won(log):
+                    raise PassedOver("The game is won.")
+                body, remark = write(log, live and log.ending() is None)
+                posted.append((play, log.inbox.post(topic, body), remark))
         except UserError as error:
-            answers.append(Answer(play.name, "refused", str(error)))
-    deadline = time.monotonic() + wait
+            refused = Answer(play.name, "refused", str(error))
+            (passed_over if isinstance(error, PassedOver) else answers).append(refused)
+    live = run.is_live()
     for play, number, remark in posted:
-        answer = _await(run, play, topic, number, deadline)
-        if answer.outcome != "refused":
+        with run.log(play) as log:
+            while True:
+                answer = outcome_of(play, log, number, playing=live and log.ending() is None)
+                if not answer.reason.startswith(BUSY) or time.monotonic() >= deadline:
+                    break
+                time.sleep(POLL_SECONDS)
+                live = run.is_live()
+        if answer.outcome in ("accepted", "queued"):
             answer = replace(answer, reason=f"{answer.reason} {remark}".strip())
         answers.append(answer)
-    return answers or [Answer(play.name, "refused", "The game is won.") for play in run.plays(game)]
+    return answers or passed_over
 
 
-def _await(run: Run, play: Play, topic: str, number: int, deadline: float) -> Answer:
-    with run.log(play) as log:
+def outcome_of(play: Play, log: GameLog, number: int, *, playing: bool) -> Answer:
+    """What has become of a letter so far. The CLI, Python and the page all learn it here."""
+    # The game answers before it moves on, so what it is doing must be read before its reply.
+    asked, won = log.fact(QUESTION), _is_won(log)
+    letter = log.inbox.letter(number)
+    if (reply := letter.reply) is not None:
+        if "refused" not in reply:
+            return Answer(play.name, "accepted", version=reply.get("version"))
+        outcome: Literal["cancelled", "refused"] = (
+            "cancelled" if "cancelled" in reply else "refused"
+        )
+        return Answer(play.name, outcome, reply["refused"])
+    if won or (not playing and has_begun(log) and letter.topic not in (GRAPH, HINT)):
+        return Answer(play.name, "cancelled", LAPSED)
+    if letter.topic == ANSWER and not (asked and asked["number"] == letter.body.get("question")):
+        return Answer(play.name, "cancelled", QUESTION_CLOSED)
+    return Answer(play.name, "queued", _obstacle(log, letter.topic, playing=playing))
 
-        def obstacle() -> str:
-            if not (log.latest(Started) and run.is_playing(log)):
-                return "The game is not being played now."
-            if topic != PAUSE and _is_held_in_a_turn(log):
-                return HELD_IN_A_TURN
-            return "The game is busy with a turn." if time.monotonic() > deadline else ""
 
-        while (reply := log.inbox.reply(number)) is None:
-            if reason := obstacle():
-                return Answer(play.name, "queued", reason)
-            time.sleep(POLL_SECONDS)
-    if "refused" in reply:
-        return Answer(play.name, "refused", reply["refused"])
-    return Answer(play.name, "accepted", version=reply.get("version"))
+def _obstacle(log: GameLog, topic: str, *, playing: bool) -> str:
+    if not (playing and log.latest(Started)):
+        return NOT_PLAYING
+    if topic != PAUSE and log.fact(PAUSED) and log.fact(IN_A_TURN):
+        return "The game is paused in a turn, which `arcloom pause --step` will finish."
+    notice = log.latest(Notice)
+    (newest,) = log.connection.execute("SELECT max(number) FROM events").fetchone()
+    return f"{BUSY} {notice.event.text}" if notice and notice.number == newest else BUSY
 
 
-def _is_held_in_a_turn(log: GameLog) -> bool:
-    return bool(log.fact(PAUSED) and log.fact(IN_A_TURN))
+def _is_won(log: GameLog) -> bool:
+    return (ended := log.ending()) is not None and ended.status == "won"

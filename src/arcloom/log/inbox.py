@@ -17,12 +17,17 @@ PAUSE = "pause"
 SEAT_CALL = "seat"
 
 STALE = "Nothing was played, as the board has changed since that press."
+LAPSED = "The game ended before it read this."
 
 
 @dataclass(frozen=True, slots=True)
 class Letter:
+    """A `reply` with `refused` says why nothing was done. It may also say `cancelled`."""
+
     number: int
+    topic: str
     body: dict[str, Any]
+    reply: dict[str, Any] | None
 
 
 class Inbox:
@@ -37,39 +42,57 @@ class Inbox:
         )
         return cursor.lastrowid or 0
 
+    def letter(self, number: int) -> Letter:
+        (found,) = self._where("number = ?", number)
+        return found
+
     def unread(self, topic: str) -> list[Letter]:
-        rows = self._db.execute(
-            "SELECT number, body FROM inbox WHERE topic = ? AND reply IS NULL ORDER BY number",
-            (topic,),
-        )
-        return [Letter(number, json.loads(body)) for number, body in rows]
+        return self._where("topic = ? AND reply IS NULL", topic)
+
+    def answers_to(self, question: int) -> list[Letter]:
+        return [letter for letter in self.unread(ANSWER) if letter.body.get("question") == question]
+
+    def recent(self, count: int) -> list[Letter]:
+        """The newest so many, and all that are unread."""
+        return self._where("reply IS NULL OR number > (SELECT max(number) FROM inbox) - ?", count)
 
     def refused(self, topic: str) -> list[tuple[Letter, str]]:
         """Each with the reason, oldest first."""
-        rows = self._db.execute(
-            "SELECT number, body, json_extract(reply, '$.refused') AS reason FROM inbox"
-            " WHERE topic = ? AND reason IS NOT NULL ORDER BY number",
-            (topic,),
-        )
-        return [(Letter(number, json.loads(body)), reason) for number, body, reason in rows]
+        return [
+            (letter, letter.reply["refused"])
+            for letter in self._where("topic = ?", topic)
+            if letter.reply and letter.reply.keys() == {"refused"}
+        ]
 
     def wants_new_turn(self) -> bool:
         return bool(self.unread(GRAPH) or self.unread(HINT))
 
     def answer(self, number: int, **reply: Any) -> None:
-        """The first answer stands."""
+        """The first answer stands, unless it is a cancellation that came too late."""
         self._db.execute(
-            "UPDATE inbox SET reply = ? WHERE number = ? AND reply IS NULL",
+            "UPDATE inbox SET reply = ? WHERE number = ?"
+            " AND (reply IS NULL OR json_extract(reply, '$.cancelled'))",
             (json.dumps(reply), number),
         )
 
+    def cancel(self, number: int, reason: str = "It was cancelled.") -> None:
+        """Withdraw a letter, if it is still unread."""
+        self._db.execute(
+            "UPDATE inbox SET reply = ? WHERE number = ? AND reply IS NULL",
+            (json.dumps({"refused": reason, "cancelled": True}), number),
+        )
+
     def reply(self, number: int) -> dict[str, Any] | None:
-        (reply,) = self._db.execute(
-            "SELECT reply FROM inbox WHERE number = ?", (number,)
-        ).fetchone()
-        return None if reply is None else dict(json.loads(reply))
+        return self.letter(number).reply
 
     def await_reply(self, number: int, keep_waiting: Callable[[], bool]) -> dict[str, Any] | None:
         while self.reply(number) is None and keep_waiting():
             time.sleep(POLL_SECONDS)
         return self.reply(number)
+
+    def _where(self, condition: str, value: object) -> list[Letter]:
+        query = f"SELECT number, topic, body, reply FROM inbox WHERE {condition} ORDER BY number"
+        return [
+            Letter(number, topic, json.loads(body), reply and json.loads(reply))
+            for number, topic, body, reply in self._db.execute(query, (value,))
+        ]

@@ -5,13 +5,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from arcloom.log.events import Queued, Started
+from arcloom.log.events import Ended, Queued, Started
 from arcloom.log.facts import PAUSED, SEATED, STEPPING
 from arcloom.log.game_log import GameLog
-from arcloom.log.inbox import PAUSE, SEAT_CALL
+from arcloom.log.inbox import LAPSED, PAUSE, POLL_SECONDS, SEAT_CALL
 from arcloom.runtime.signals import Halt, TurnOver
 
-POLL_SECONDS = 0.02
+PAUSE_COMMANDS = ("pause", "step", "continue", "stop")
 
 
 class Controls:
@@ -131,6 +131,18 @@ class Controls:
         self._log.set_fact(PAUSED, self._is_held())
         self._log.set_fact(STEPPING, bool(self._turns_granted))
         self._log.set_fact(SEATED, self._seated)
+
+
+def forget_commands(log: GameLog) -> None:
+    """Before a resume: what the last process left unread was meant for it alone."""
+    for letter in log.inbox.unread(PAUSE) if has_begun(log) else ():
+        if letter.body["command"] in PAUSE_COMMANDS:
+            log.inbox.cancel(letter.number, LAPSED)
+
+
+def has_begun(log: GameLog) -> bool:
+    """Until then it takes commands, so that a new run can start paused or be called off."""
+    return bool(log.latest(Queued) or log.latest(Ended))
 
 
 def _is_taken_up_again(log: GameLog) -> bool:
