@@ -22,8 +22,9 @@ class Working(TypedDict):
 
 
 class Question(TypedDict):
-    """What a node asked with LangGraph's `interrupt()`."""
+    """What a node asked with LangGraph's `interrupt()`. No two of a game have one `number`."""
 
+    number: int
     node: str
     text: str
 
