@@ -55,9 +55,7 @@ class OpenAIChat(ChatOpenAI):
         for message, sent in zip(fresh, body["messages"], strict=True):
             written[id(message)] = _with_reasoning(sent, message.additional_kwargs)
             weakref.finalize(message, written.pop, id(message), None)
-        body["messages"] = [written[id(message)] for message in messages]
-        if self.openai_api_base:
-            body["messages"] = list(_in_one_turn(body["messages"]))
+        body["messages"] = list(_in_one_turn([written[id(message)] for message in messages]))
         # Ollama knows only the older name, and OpenAI's newer models only the newer.
         if self.openai_api_base and "max_completion_tokens" in body:
             body.setdefault("max_tokens", body.pop("max_completion_tokens"))
