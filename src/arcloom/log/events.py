@@ -76,6 +76,8 @@ class ModelCall(Event):
     tool_choice: str | None = None
     pictures: int = 0
     """How many of the conversation's newest pictures the request held."""
+    pictures_in_answers: bool = False
+    """The pictures of a tool's answer went inside it, and not in a message after it."""
     cache_write_tokens: int = 0
     first_token_seconds: float | None = None
     """Until the first piece of a streamed reply. `seconds` runs to its last."""

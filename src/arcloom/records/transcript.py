@@ -55,8 +55,8 @@ class _Role:
     last_messages: list[Json] = field(default_factory=list)
     last_tools: list[Json] | None = None
 
-    def filled(self, log: GameLog, place: int, gone: int) -> BaseMessage:
-        return filled(log, self.said[place], self.plain[place], gone)
+    def filled(self, log: GameLog, inside: bool, place: int, gone: int) -> list[BaseMessage]:
+        return filled(log, self.said[place], self.plain[place], gone, inside)
 
 
 def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
@@ -78,9 +78,10 @@ def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
             api = openai_api if event.model.lower().startswith("openai:") else "chat"
             wire = _wire(event.model.partition(":")[2].strip() or event.model, api)
             pictures = sys.maxsize if event.model == SEAT else event.pictures
-            sent = with_pictures(role.said, role.plain, pictures, partial(role.filled, log))
             seal = (reply or {}).get("response_metadata", {}).get(MADE_FOR, event.model)
-            sent = unsealed(sent, role.plain, seal, event.model)
+            sent = unsealed(role.said, role.plain, seal, event.model)
+            fill = partial(role.filled, log, event.pictures_in_answers)
+            sent = with_pictures(sent, role.plain, pictures, fill)
             messages, tools = wire.spell(sent, role.tools)
             last = roles[event.role]
             same = takewhile(bool, map(dict.__eq__, messages, last.last_messages))
