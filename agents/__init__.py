@@ -1,1 +1,1 @@
-"""Who decides: the planner, the explorer and their helpers, and the chat models behind them."""
+"""Who decides: the planner, with its coach and its compaction, and the agents around it."""

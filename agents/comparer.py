@@ -2,10 +2,8 @@
 
 from pydantic import BaseModel
 
-from arcloom.chat.conversation import Conversation
-from arcloom.runtime.context import Context
-from arcloom.runtime.drawing import board_picture
-from arcloom.vision.words.describe import lookalikes
+from arcloom import Context
+from arcloom.kit import board_picture, lookalikes
 
 MAX_PAIRS = 4
 
@@ -28,7 +26,6 @@ class Comparer:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self._conversation = Conversation(context, "comparer")
         self._judged: set[tuple[int, int]] = set()
 
     def compare(self) -> list[str]:
@@ -42,9 +39,10 @@ class Comparer:
             " and ".join(f"#{thing.id} at {thing.x},{thing.y}" for thing in (p.first, p.second))
             for p in pairs
         ]
-        self._conversation.restart(context.prompts.render("comparer"))
-        self._conversation.show("\n".join(asked), [board_picture(context)])
-        judged = self._conversation.ask_for(Judgements)
+        chat = context.conversation("comparer")
+        chat.restart(context.prompts.render("comparer"))
+        chat.tell("\n".join(asked), [board_picture(context)])
+        judged = chat.ask_for(Judgements)
         return [
             f"Comparer: #{pair.first} and #{pair.second} {'match' if pair.match else 'differ'}."
             f" {pair.difference}".strip()

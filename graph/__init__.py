@@ -1,1 +1,1 @@
-"""State, nodes, graph specs and their builder, rewiring, and the turn loop."""
+"""One turn of play, as a LangGraph graph. Start at `presets/planner.py`, the default."""

@@ -1,16 +1,10 @@
-"""The built-in conditions: for `add_conditional_edges`, and for an edge's `when` in a spec."""
-
-from collections.abc import Callable
-from dataclasses import dataclass
+"""Conditions for `add_conditional_edges`, and for `arcloom graph edge --when`."""
 
 from langgraph.runtime import Runtime, get_runtime
 
-from arcloom.runtime.context import Context
-from arcloom.runtime.state import State
+from arcloom import Context, State
 
-type Condition = Callable[[State, Runtime[Context]], bool]
-
-ELSE = "else"
+__all__ = ["acted", "level_is_young", "level_won"]
 
 
 def acted(state: State, runtime: Runtime[Context] | None = None) -> bool:
@@ -27,24 +21,6 @@ def level_is_young(state: State, runtime: Runtime[Context] | None = None) -> boo
     """This level has taken fewer actions than the explorer is allowed in `tiered`."""
     context = _context(runtime)
     return state["step"] - context.history.level_start < context.options.explorer_actions
-
-
-CONDITIONS: dict[str, Condition] = {
-    condition.__name__: condition for condition in (acted, level_won, level_is_young)
-}
-
-
-@dataclass(frozen=True)
-class FirstOf:
-    conditions: tuple[Condition, ...]
-
-    def __call__(self, state: State, runtime: Runtime[Context]) -> str:
-        return next((holds.__name__ for holds in self.conditions if holds(state, runtime)), ELSE)
-
-
-def first_of(*conditions: Condition) -> FirstOf:
-    """A router that gives the name of the first condition that holds, or "else"."""
-    return FirstOf(conditions)
 
 
 def _context(runtime: Runtime[Context] | None) -> Context:

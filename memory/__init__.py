@@ -1,1 +1,1 @@
-"""The journal, which outlives runs, and the run log, which is the truth about one."""
+"""What the planner is reminded of, and what it is asked to keep."""

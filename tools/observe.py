@@ -1,11 +1,7 @@
 """observe and delete_observation: the planner's way into the journal."""
 
-from arcloom.arena.errors import UserError
-from arcloom.journal.entries import MAX_TEXT, OBSERVATION, Belief, Entry
-from arcloom.runtime.context import Context
-from arcloom.runtime.evidence import read_rule
-from arcloom.runtime.signals import Refusal
-from tools.recall import statement
+from arcloom import Context, Refusal, UserError
+from arcloom.kit import MAX_TEXT, OBSERVATION, Belief, Entry, read_rule, statement
 
 AUTHOR = "planner"
 

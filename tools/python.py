@@ -1,8 +1,7 @@
 """python: the player's own computing, in the sandbox."""
 
-from arcloom.runtime.context import Context
-from arcloom.runtime.tool import Reply
-from arcloom.worlds.sandbox.kernel import Kernel
+from arcloom import Context, Reply
+from arcloom.kit import Kernel
 
 
 def python(context: Context, code: str) -> Reply:

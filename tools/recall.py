@@ -1,9 +1,7 @@
-"""recall: the planner's search of the journal, and the lines in which models read entries."""
+"""recall: searches the journal for entries that the planner wasn't shown."""
 
-from arcloom.journal.entries import Entry
-from arcloom.journal.events import Recalled
-from arcloom.runtime.context import Context
-from arcloom.runtime.signals import Refusal
+from arcloom import Context, Refusal
+from arcloom.kit import Entry, JournalNews, entry_line
 
 MAX_FOUND = 15
 MAX_WORDS = 20
@@ -23,19 +21,6 @@ def recall(context: Context, words: str) -> str:
         room -= len(entry_line(entry))
         if room >= 0 or not shown:
             shown.append(entry)
-    context.log.add(Recalled(entries={entry.id: statement(entry) for entry in shown}))
+    context.part(JournalNews).told(shown)
     more = ["There are more: add a word."] if len(shown) < len(found) else []
     return "\n".join([*map(entry_line, shown), *more])
-
-
-def statement(entry: Entry) -> str:
-    """What an entry says. More evidence for it leaves this as it is."""
-    whose = ", from a person" if entry.decided else ""
-    claim = f" Claim: `{entry.claim}`." if entry.claim else ""
-    return f"[{entry.id}] ({entry.status}{whose}) {' '.join(entry.text.split())}{claim}"
-
-
-def entry_line(entry: Entry) -> str:
-    """A person's entry gets no count, since its evidence may be for words that they replaced."""
-    evidence = ("disputed" if entry.disputed else "") if entry.decided else entry.tally
-    return statement(entry) + (f" ({evidence})" if evidence else "")

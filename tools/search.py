@@ -1,9 +1,7 @@
-"""The planner's `search` tool, over the steps and everything that was said."""
+"""search: finds lines among the steps and all that was said, from before a compaction too."""
 
-from arcloom.log.events import Said
-from arcloom.log.transcript import read_message
-from arcloom.runtime.context import Context
-from arcloom.runtime.step_lines import line_of
+from arcloom import Context
+from arcloom.kit import line_of, said_in
 
 MAX_RESULTS = 40
 MAX_LINE = 300
@@ -28,17 +26,15 @@ def search(context: Context, words: str = "", start: int = 0, stop: int | None =
 def _lines_said(context: Context, steps: range) -> list[tuple[int, str]]:
     """What models wrote and tools answered, but not searches, nor reasons that steps carry."""
     lines, skipped = [], set()
-    for logged in context.log.events(Said, steps=steps):
-        message = read_message(logged.event.message)
+    for step, role, message in said_in(context.log, steps):
         texts = [message.reasoning, message.text]
         for call in message.calls:
             if call.tool in ("search", "act"):
                 skipped.add(call.id)
             else:
                 texts += map(str, call.arguments.values())
-        answers = logged.event.message.get("tool_call_id")
-        if message.speaker in ("ai", "tool") and answers not in skipped:
-            who = logged.event.role if message.speaker == "ai" else "a tool"
+        if message.speaker in ("ai", "tool") and message.answers not in skipped:
+            who = role if message.speaker == "ai" else "a tool"
             said = "\n".join(texts).splitlines()
-            lines += [(logged.step, f"At {logged.step}, {who}: {line}") for line in said if line]
+            lines += [(step, f"At {step}, {who}: {line}") for line in said if line]
     return lines

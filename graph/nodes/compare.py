@@ -3,15 +3,14 @@
 from langgraph.runtime import Runtime
 
 from agents.comparer import Comparer
-from arcloom.explorer.play import knowledge
-from arcloom.runtime.context import Context
-from arcloom.runtime.state import State
-from arcloom.vision.words.describe import relations
+from arcloom import Context, Does, State
+from arcloom.kit import explorer, relations
 
 # Actions on one level between two showings of what the explorer's bookkeeping has found.
 TABLE_EVERY = 60
 
 
+@Does()
 def compare(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
     found = relations(context.history.latest, context.names)
@@ -20,10 +19,11 @@ def compare(state: State, runtime: Runtime[Context]) -> State:
     told = state["scratch"].get(context.node, []) if is_same_level else []
     lines = [line for line in found if line not in told]
     if _is_dragging(state, context):
-        lines.append(context.prompts.render("knowledge", lines=knowledge(context)))
+        lines.append(context.prompts.render("knowledge", lines=explorer.knowledge(context)))
     return {"briefing": lines, "scratch": {context.node: found}}
 
 
+@Does(asks="comparer")
 def judged_compare(state: State, runtime: Runtime[Context]) -> State:
     """As `compare`, and a model judges the shapes that look alike."""
     update = compare(state, runtime)

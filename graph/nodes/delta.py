@@ -1,14 +1,24 @@
-"""delta: what each action since the planner last looked did, and what a new view holds."""
+"""delta: what each action since the player last looked did, and what a new view holds."""
 
 from langgraph.runtime import Runtime
 
 from agents.narrator import narrate
-from arcloom.runtime.context import Context
-from arcloom.runtime.state import State
-from arcloom.runtime.step_lines import step_lines
-from arcloom.vision.words.describe import scene, scrolled_scene
+from arcloom import Context, Does, State
+from arcloom.kit import scene, scrolled_scene, step_lines
+
+RECAP_STEPS = 10
 
 
+def recap(state: State, context: Context) -> dict[str, object]:
+    """What this turn's briefing takes for granted, for a planner that has just been compacted."""
+    history, seen = context.history, state["seen"]
+    return {
+        "steps": step_lines(context, seen + 1 - RECAP_STEPS, seen + 1),
+        "scene": "" if history.level_start > seen else scene(history.latest, context.names),
+    }
+
+
+@Does(recap=recap)
 def delta(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
     lines = step_lines(context, state["seen"] + 1, state["step"] + 1)
@@ -22,6 +32,7 @@ def delta(state: State, runtime: Runtime[Context]) -> State:
     return {"briefing": lines}
 
 
+@Does(asks="narrator", recap=recap)
 def narrated_delta(state: State, runtime: Runtime[Context]) -> State:
     """As `delta`, and a model tells the story from the pictures before and after."""
     lines = delta(state, runtime)["briefing"]

@@ -2,18 +2,18 @@
 
 from langgraph.runtime import Runtime
 
-from arcloom.explorer import play
-from arcloom.runtime.context import Context
-from arcloom.runtime.state import State
+from arcloom import Context, Does, State
+from arcloom.kit import explorer
 
 # Long enough that the graph's own cost, some 10 ms a turn, is small beside the engine's.
 BURST = 100
 
 
+@Does(acts=True)
 def explore(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
     # The burst ends where `tiered` would hand the level to the planner.
     until_handover = context.options.explorer_actions + context.history.level_start - state["step"]
     actions = min(BURST, until_handover) if until_handover > 0 else BURST
-    play.explore(context, actions, context.gate.controls.wants_turn_end)
+    explorer.explore(context, actions, context.gate.controls.wants_turn_end)
     return {}

@@ -1,20 +1,11 @@
-"""reflect: after a won level, asks the planner to bring the journal up to date.
-
-The request rides on the planner's next message, so it costs no model call of its own.
-"""
+"""reflect: after a won level, asks the planner to bring the journal up to date."""
 
 from langgraph.runtime import Runtime
 
-from arcloom.journal.entries import OBSERVATION
-from arcloom.journal.events import Noted
-from arcloom.runtime.context import Context
-from arcloom.runtime.state import State
+from arcloom import Context, Does, State
+from memory.lessons import after_level, last_word
 
 
+@Does(after_win=last_word)
 def reflect(state: State, runtime: Runtime[Context]) -> State:
-    context = runtime.context
-    notes = context.log.events(Noted, steps=range(state["seen"] + 1, len(context.history)))
-    if ("planner", OBSERVATION) in {(one.event.author, one.event.entry["kind"]) for one in notes}:
-        return {}  # It wrote in the very call that won.
-    level = context.history.latest.step.observation.levels_completed
-    return {"briefing": [context.prompts.render("reflect", level=level, finished=False)]}
+    return {"briefing": after_level(runtime.context, state["seen"])}

@@ -2,28 +2,33 @@
 
 from langgraph.runtime import Runtime
 
-from agents.supervisor import advise
-from arcloom.rewiring.trials import MAX_NODES, Trials, read_reviews
-from arcloom.runtime.context import Context
-from arcloom.runtime.signals import TurnOver
-from arcloom.runtime.state import State
+from agents.supervisor import MAX_QUESTIONS, advise
+from arcloom import Context, Does, State
+from arcloom.kit import Trials, TurnOver, last_review
+
+# Twice what a level takes in the winning trace of the median development game.
+STALL_ACTIONS = 70
 
 
+def keep_questions(context: Context) -> None:
+    Trials(context, MAX_QUESTIONS).judge(won=True)
+
+
+@Does(asks="supervisor", after_win=keep_questions)
 def supervise(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
-    reviews = read_reviews(context)
-    if not reviews.is_due(context.history):
+    since = last_review(context)
+    won = since is not None and context.history.level_start > since
+    if since is not None and not won and state["step"] - since < STALL_ACTIONS:
         return {}
-    trials = Trials(context)
-    if reviews.reviewed is None:
+    trials = Trials(context, MAX_QUESTIONS)
+    if since is None:
         trials.recall()
     else:
-        won = reviews.level_won(context.history)
         trials.judge(won=won)
-        questions, failed = trials.questions(), trials.failed()
-        for change in advise(context, reviews.reviewed, questions, failed, won=won, room=MAX_NODES):
+        for change in advise(context, trials, since):
             trials.change(change)
     if trials.close():
-        # The turn begins again, so that the planner's next message has the new nodes' answers.
+        # The turn begins again, so that the planner's next briefing has the new nodes' answers.
         raise TurnOver
     return {}

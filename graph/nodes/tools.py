@@ -1,27 +1,26 @@
-"""tools: runs the proposal's calls in order. LangGraph's ToolNode would run them all at once."""
+"""tools: runs the proposal's calls in order, each through LangGraph's ToolNode."""
+
+from typing import Any
 
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
-from agents.planner.planner import Planner
-from arcloom.chat.calls import call_of, run_calls
-from arcloom.runtime.context import Context
-from arcloom.runtime.state import State
+from arcloom import Context, Does, State
+from arcloom.kit import run_calls
 
 
-def tools(state: State, runtime: Runtime[Context]) -> State:
+@Does(runs_proposal=True)
+def tools(state: State, runtime: Runtime[Context]) -> Any:
     context = runtime.context
-    context.state = state
-    if state["briefed"]:
-        context.part(Planner).use_tools(state["proposal"])
-        return {"proposal": []}
-    # A node of the user's proposed these, and reads the replies in the briefing.
-    calls = [call_of(call) for call in state["proposal"]]
-    with context.gate.credited_to(context.proposer):
-        replies = [reply for _, reply, _ in run_calls(context, context.tools, calls)]
-    drawn = [context.log.keep_picture(png) for reply in replies for png in reply.pictures]
-    return {
-        "proposal": [],
-        "heard": len(state["briefing"]),
-        "briefing": [reply.text for reply in replies],
-        "pictures": drawn or state["pictures"],
-    }
+    update: State = {"proposal": []}
+    if context.turn.briefed:
+        answers = context.conversation("planner").run(state["proposal"], state)
+    else:
+        # A node that has no conversation proposed these, and reads the answers in the briefing.
+        with context.gate.credited_to(context.turn.proposer):
+            answers = list(run_calls(context, state["proposal"], state))
+        context.turn.heard = len(state["briefing"])
+        update["briefing"] = [answer.text for answer in answers]
+        update["pictures"] = [p for answer in answers for p in answer.pictures] or state["pictures"]
+    commands = [command for answer in answers for command in answer.commands]
+    return [Command(update=update), *commands] if commands else update

@@ -2,19 +2,24 @@
 
 from langgraph.runtime import Runtime
 
-from arcloom.runtime.context import Context
-from arcloom.runtime.drawing import board_picture, plain_picture
-from arcloom.runtime.gate import MAX_BATCH
-from arcloom.runtime.state import State
+from arcloom import Context, Does, State
+from arcloom.kit import MAX_BATCH, board_picture, plain_picture
+
+# Pixels for each cell. At 8 the board is 512 pixels wide, which no server shrinks.
+SCALE = 8
+# Numbers along the top and the left, from which a model reads x and y.
+RULERS = True
 
 
+@Does()
 def vision(state: State, runtime: Runtime[Context]) -> State:
     context = runtime.context
     history, seen = context.history, state["seen"]
     if seen == state["step"]:
         return {"pictures": []}
-    if history.latest.solved is not None:
-        return {"pictures": [plain_picture(context, history.latest.solved), board_picture(context)]}
+    # What has changed since the player last looked is ringed, and a solved board is shown first.
     comparable = seen >= max(history.level_start, state["step"] - MAX_BATCH)
     before = history.percept(seen).board if comparable else None
-    return {"pictures": [board_picture(context, before)]}
+    board = board_picture(context, before, scale=SCALE, rulers=RULERS)
+    solved = history.latest.solved
+    return {"pictures": [board] if solved is None else [plain_picture(context, solved), board]}

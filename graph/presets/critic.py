@@ -6,9 +6,8 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from arcloom import Context, Seen, State, nodes
-
-ACTING = ("act", "python", "route", "explore", "world_model")
+from agents.critic import objection
+from arcloom import Context, Does, State, nodes
 
 
 class Criticised(State, total=False):
@@ -16,17 +15,12 @@ class Criticised(State, total=False):
     """The turn of the last objection. The planner's second try is played, so play never stalls."""
 
 
+@Does(asks="critic")
 def critic(state: Criticised, runtime: Runtime[Context]) -> Command[Literal["plan", "tools"]]:
-    context, proposal = runtime.context, state["proposal"]
-    may_act = any(call["name"] in ACTING for call in proposal)
-    if not may_act or state.get("sent_back_in") == state["turn"]:
-        return Command(goto="tools")
-    question = context.prompts.render("critic", proposal=proposal, journal=context.journal.best(20))
-    verdict = context.model("critic").invoke([Seen(state, context).message(question)]).text
-    if not verdict.lstrip("*#\"' \n").upper().startswith("REJECT"):
-        return Command(goto="tools")
-    objection = {"briefing": [f"Critic: {verdict.strip()}"], "sent_back_in": state["turn"]}
-    return Command(update=objection, goto="plan")
+    if state.get("sent_back_in") != state["turn"] and (why := objection(state, runtime.context)):
+        update = {"briefing": [f"Critic: {why}"], "sent_back_in": state["turn"]}
+        return Command(update=update, goto="plan")
+    return Command(goto="tools")
 
 
 graph = StateGraph(Criticised, context_schema=Context)

@@ -21,12 +21,14 @@ if TYPE_CHECKING:
     from arcloom.results import RunResult as RunResult
     from arcloom.rewiring import edits as edits
     from arcloom.rewiring.edits import edited as edited
+    from arcloom.runtime.abilities import Does as Does
     from arcloom.runtime.context import Context as Context
     from arcloom.runtime.gate import Move as Move
     from arcloom.runtime.signals import Done as Done
     from arcloom.runtime.signals import Refusal as Refusal
     from arcloom.runtime.state import State as State
-    from arcloom.runtime.tool import Reply as Reply
+    from arcloom.runtime.tools import Reply as Reply
+    from arcloom.runtime.tools import tool as tool
     from arcloom.scripted import ScriptedModel as ScriptedModel
     from arcloom.turns.player import Seen as Seen
     from arcloom.vision.perceiver import Perceiver as Perceiver
@@ -57,7 +59,9 @@ _HOMES = {
     "State": "arcloom.runtime.state",
     "Context": "arcloom.runtime.context",
     "Refusal": "arcloom.runtime.signals",
-    "Reply": "arcloom.runtime.tool",
+    "Reply": "arcloom.runtime.tools",
+    "tool": "arcloom.runtime.tools",
+    "Does": "arcloom.runtime.abilities",
     "Perceiver": "arcloom.vision.perceiver",
     "Percept": "arcloom.vision.percept",
     "Step": "arcloom.arena.types",

@@ -1,31 +1,14 @@
-"""The built-in nodes and conditions, for a StateGraph of your own. See `graph/presets/`."""
+"""The agent's nodes and conditions, from `graph/`, for a StateGraph that may lie anywhere."""
 
-from arcloom.turns.player import player
-from graph.conditions import acted, first_of, level_is_young, level_won
-from graph.nodes.compare import compare, judged_compare
-from graph.nodes.delta import delta, narrated_delta
-from graph.nodes.explore import explore
-from graph.nodes.plan import brief, plan
-from graph.nodes.reflect import reflect
-from graph.nodes.supervise import supervise
-from graph.nodes.tools import tools
-from graph.nodes.vision import vision
+from typing import Any
 
-__all__ = [
-    "acted",
-    "brief",
-    "compare",
-    "delta",
-    "explore",
-    "first_of",
-    "judged_compare",
-    "level_is_young",
-    "level_won",
-    "narrated_delta",
-    "plan",
-    "player",
-    "reflect",
-    "supervise",
-    "tools",
-    "vision",
-]
+from arcloom import starter
+from arcloom.rewiring.conditions import first_of as first_of
+from arcloom.turns.player import player as player
+
+
+def __getattr__(name: str) -> Any:
+    for module in () if name.startswith("_") else ("graph.conditions", "graph.nodes"):
+        if name in starter.load(module).__all__:
+            return getattr(starter.load(module), name)
+    raise AttributeError(f"Neither graph/nodes/__init__.py nor graph/conditions.py lists {name!r}")

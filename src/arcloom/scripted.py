@@ -1,7 +1,7 @@
 """A model that follows a script, for trying out nodes, tools and prompts with no key."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
@@ -12,6 +12,8 @@ class ScriptedModel(BaseChatModel):
     """`script` gets the text of each message so far, and returns words or `(tool, arguments)`."""
 
     script: Callable[[list[str]], str | tuple[str, dict[str, Any]]]
+    sees_answers: ClassVar[bool] = True
+    """Pictures stay in a tool's answer, so the last message is always the newest briefing."""
 
     @property
     def _llm_type(self) -> str:

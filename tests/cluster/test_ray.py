@@ -9,9 +9,9 @@ from arcloom.games import FOLDER
 from arcloom.journal.stores import open_journal
 from arcloom.log.events import Notice
 from arcloom.log.inbox import PAUSE
+from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.schema import Edge, NodeSpec
 from arcloom.run.runs import find_run
-from graph.presets import PRESETS
 from tests.support.model import model_server
 from tests.support.playing import log_of, wait_until
 from tests.support.proxy import fault_proxy

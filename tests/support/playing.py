@@ -7,8 +7,12 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+from langgraph.graph import START, StateGraph
+
+from arcloom import Refusal, Reply, State, tool
 from arcloom.arena.catalogue import find_game
 from arcloom.arena.local import LocalArena
+from arcloom.chat.calls import run_calls
 from arcloom.games import FOLDER
 from arcloom.journal.play import GameJournal
 from arcloom.journal.stores import open_journal
@@ -49,6 +53,25 @@ def game_context(folder, game="keys", session=None, model_url=None, **options):
         )
         with closing(context):
             yield context
+
+
+def in_a_node(context, work):
+    """Tools find their game through LangGraph's runtime, which only a node has."""
+    done = []
+    graph = StateGraph(State).add_node("test", lambda _: done.append(work()))
+    graph.add_edge(START, "test").compile().invoke({"turn": 1}, context=context)
+    return done[0]
+
+
+def use_tool(context, function, **arguments):
+    """Call it as a model does. Gives a Reply, or raises the Refusal."""
+    made = tool(function)
+    context.tools[made.name] = made
+    call = {"name": made.name, "args": arguments, "id": "call"}
+    (answer,) = in_a_node(context, lambda: list(run_calls(context, [call], {})))
+    if answer.refused:
+        raise Refusal(answer.text)
+    return Reply(answer.text, tuple(map(context.log.picture, answer.pictures)))
 
 
 def log_of(run_name, game=None):

@@ -1,126 +1,83 @@
-"""Runs the tool calls in a model's message, one after another, and answers each."""
+"""Runs tool calls through LangGraph's ToolNode, one after another."""
 
 import json
 import sqlite3
 import traceback
+from base64 import b64decode
 from collections.abc import Generator, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
 
-from langchain_core.messages import AIMessage, ToolCall, ToolMessage
+from langchain_core.messages import AIMessage, ToolCall, ToolMessage, convert_to_messages
+from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Command
 
 from arcloom.arena.errors import ArenaError
-from arcloom.chat.conversation import Conversation
 from arcloom.log.events import Notice
-from arcloom.log.transcript import Call
-from arcloom.models.repair import UNREADABLE
+from arcloom.models.wire.arguments import UNREADABLE
 from arcloom.runtime.context import Context
 from arcloom.runtime.faults import LOGGER, in_brief, keep_traceback
 from arcloom.runtime.prompts import PromptFault
 from arcloom.runtime.signals import Fault, Halt, Refusal, TurnOver
-from arcloom.runtime.tool import Reply, Tool
+from arcloom.runtime.step_lines import step_lines
+from arcloom.runtime.tools import CALL
 
 
-def open_calls(conversation: Conversation) -> list[Call]:
-    """The calls of the model's last message that have no answer yet."""
-    answered = set()
-    for message, plain in zip(conversation.messages[::-1], conversation.plain[::-1], strict=True):
-        if isinstance(message, AIMessage):
-            return [call for call in plain.calls if call.id not in answered]
-        if isinstance(message, ToolMessage):
-            answered.add(message.tool_call_id)
-    return []
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What came of a call. `pictures` are names in the log."""
 
-
-def answer_calls(
-    conversation: Conversation,
-    tools: Mapping[str, Tool],
-    proposal: Sequence[ToolCall] | None = None,
-) -> bool:
-    """Whether any call went through. A `proposal` is run in place of the model's own calls."""
-    context, render = conversation.context, conversation.context.prompts.render
-    asked = {call.id: call for call in open_calls(conversation)}
-    calls = list(asked.values()) if proposal is None else _in_place_of(asked, proposal)
-    pictures: list[str] = []
-    added, succeeded = [], False
-    with closing(run_calls(context, tools, calls)) as results:
-        for call, reply, refused in results:
-            succeeded |= not refused
-            pictures += map(context.log.keep_picture, reply.pictures)
-            own, text = asked.pop(call.id, None), reply.text
-            if own != call:
-                text = render(
-                    "changed_call", call=call_in_words(call), answer=text, instead=bool(own)
-                )
-            if own:
-                answer(conversation, own, text, refused=refused)
-            else:
-                added.append(text)
-    for call in asked.values():
-        answer(conversation, call, render("sent_back"), refused=True)
-    if added:
-        conversation.tell("\n".join(added))
-    # Chat Completions takes pictures in the user's messages only.
-    if pictures and conversation.max_pictures:
-        conversation.tell(render("pictures_asked_for"), pictures)
-    elif pictures:
-        conversation.tell(render("slips/no_pictures"))
-    return succeeded
+    call: ToolCall
+    text: str
+    pictures: tuple[str, ...] = ()
+    refused: bool = False
+    acted: bool = False
+    commands: tuple[Command[Any], ...] = ()
+    """What the tool returned for the graph, without its message."""
 
 
 def run_calls(
-    context: Context, tools: Mapping[str, Tool], calls: Sequence[Call]
-) -> Generator[tuple[Call, Reply, bool], None, None]:
-    """Each call, its reply and whether that is a refusal. Once one has acted, no other may."""
-    steps = len(context.history)
+    context: Context, calls: Sequence[ToolCall], state: Mapping[str, Any]
+) -> Generator[Answer, None, None]:
+    """Each answer comes before the next call is run. Once one has acted, no other may."""
+    history = context.history
     with ExitStack() as stack:
         for call in calls:
+            steps = len(history)
             try:
-                reply, refused = _run(context, tools, call), False
+                answer = _run(context, call, state)
             except Refusal as refusal:
-                reply, refused = Reply(str(refusal)), True
-            yield call, reply, refused
-            if len(context.history) > steps:
+                answer = Answer(call, str(refusal), refused=True)
+            if len(history) > steps:
                 stack.enter_context(context.gate.closed(context.prompts.render("slips/second_act")))
+                # No briefing follows the batch that ends the game.
+                last = step_lines(context, steps, len(history)) if context.gate.is_over else []
+                answer = replace(answer, acted=True, text="\n".join([answer.text, *last]))
+            yield answer
 
 
-def answer(conversation: Conversation, call: Call, text: str, *, refused: bool = False) -> None:
-    content = conversation.clip(text) or "(no output)"
-    status = "error" if refused else "success"
-    conversation.add(ToolMessage(content, tool_call_id=call.id, status=status))
+def call_in_words(call: ToolCall) -> str:
+    return f"{call['name']} {json.dumps(call['args'], ensure_ascii=False, default=str)}"
 
 
-def call_of(proposed: ToolCall) -> Call:
-    return Call(proposed["id"] or "", proposed["name"], proposed["args"])
-
-
-def call_in_words(call: Call) -> str:
-    return f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False, default=str)}"
-
-
-def _in_place_of(asked: Mapping[str, Call], proposal: Sequence[ToolCall]) -> list[Call]:
-    """A call that the model didn't make takes the id of one that was dropped, while any is left."""
-    dropped = (id_ for id_ in asked if all(id_ != call["id"] for call in proposal))
-    return [
-        Call(call.id if call.id in asked else next(dropped, ""), call.tool, call.arguments)
-        for call in map(call_of, proposal)
-    ]
-
-
-def _run(context: Context, tools: Mapping[str, Tool], call: Call) -> Reply:
-    if call.tool not in tools:
-        raise Refusal(context.prompts.render("slips/unknown_tool", name=call.tool, tools=tools))
-    if UNREADABLE in call.arguments:
-        raise Refusal(context.prompts.render("slips/bad_json"))
+def _run(context: Context, call: ToolCall, state: Mapping[str, Any]) -> Answer:
+    name, render = call["name"], context.prompts.render
+    if name not in context.tools:
+        raise Refusal(render("slips/unknown_tool", name=name, tools=context.tools))
+    if UNREADABLE in call["args"]:
+        raise Refusal(render("slips/bad_json"))
     try:
-        return tools[call.tool].run(context, call.arguments, call.id)
+        return _through_tool_node(context, context.tools[name], call, state)
     except (Refusal, Halt, TurnOver, Fault, PromptFault, ArenaError, sqlite3.Error):
         raise
     except GraphBubbleUp as error:
         # LangGraph would go on by running the whole node again, and so repeat its actions.
-        raise Fault(f"The tool {call.tool} called interrupt(), which only a node may.") from error
+        raise Fault(f"The tool {name} called interrupt(), which only a node may.") from error
     except (Exception, SystemExit) as error:
-        problem = context.redact(f"The tool {call.tool} failed: {in_brief(error)}.")
+        problem = context.redact(f"The tool {name} failed: {in_brief(error)}.")
         if context.options.strict:
             raise Fault(problem) from error
         # A bug in one tool, most often a user's own, needn't end a game that can go on without it.
@@ -128,3 +85,36 @@ def _run(context: Context, tools: Mapping[str, Tool], call: Call) -> Reply:
         context.log.add(Notice(text=f"{problem} {where}"))
         LOGGER.warning("%s: %s %s", context.game, problem, where)
         raise Refusal(problem) from error
+
+
+def _through_tool_node(
+    context: Context, tool: BaseTool, call: ToolCall, state: Mapping[str, Any]
+) -> Answer:
+    nodes, id_ = context.part(_tool_nodes), call["id"] or "call"
+    if tool.name not in nodes or nodes[tool.name].tools_by_name[tool.name] is not tool:
+        nodes[tool.name] = ToolNode([tool])
+    takes_context = "context" in getattr(tool.args_schema, "model_fields", ())
+    arguments = call["args"] | ({"context": context} if takes_context else {})
+    asking = AIMessage("", tool_calls=[ToolCall(name=tool.name, args=arguments, id=id_)])
+    running = CALL.set(id_)
+    try:
+        output = nodes[tool.name].invoke(
+            {**state, "messages": [*state.get("messages", ()), asking]}
+        )
+    finally:
+        CALL.reset(running)
+    messages, commands = [], []
+    for part in output if isinstance(output, list) else [output]:
+        update = dict(part.update or {} if isinstance(part, Command) else part)
+        messages += convert_to_messages(update.pop("messages", ()))
+        if isinstance(part, Command):
+            commands.append(replace(part, update=update))
+    message = next(one for one in messages if isinstance(one, ToolMessage))
+    images = [block for block in message.content_blocks if block["type"] == "image"]
+    pngs = [b64decode(image["base64"]) for image in images if "base64" in image]
+    pictures = tuple(map(context.log.keep_picture, pngs))
+    return Answer(call, message.text, pictures, message.status == "error", commands=tuple(commands))
+
+
+def _tool_nodes(_: Context) -> dict[str, ToolNode]:
+    return {}

@@ -14,9 +14,15 @@ from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, ValidationError
 
 from arcloom.chat.attachments import MADE_FOR, filled, restored, unsealed, with_pictures
-from arcloom.chat.seat_model import await_call
 from arcloom.log.events import Event, ModelCall, Offered, Restarted, Said
-from arcloom.log.transcript import PICTURE, REPLACES, Message, current_conversation, read_message
+from arcloom.log.transcript import (
+    REPLACES,
+    Message,
+    as_sent,
+    content_of,
+    current_conversation,
+    read_message,
+)
 from arcloom.models.failures import Failure, Kind
 from arcloom.models.model import Model, Request, model_named
 from arcloom.models.providers import SEAT
@@ -26,11 +32,6 @@ from arcloom.models.size import CHARACTERS_PER_TOKEN, FULL_SHARE, Size
 from arcloom.models.wire.arguments import Json
 from arcloom.runtime.context import Context
 from arcloom.runtime.signals import Halt
-from arcloom.vision.words.describe import board_in_words
-
-# The share of the window that a board in words may take: at each turn, and on a new level.
-BOARD_SHARE = 1 / 16
-NEW_BOARD_SHARE = 1 / 4
 
 
 class Overflow(ContextOverflowError):
@@ -44,6 +45,7 @@ class Conversation:
         self.messages: list[BaseMessage] = []
         self.plain: list[Message] = []
         """The same messages, as they read."""
+        self._logged: list[Json] = []
         self.tools: Sequence[Json] = ()
         self.size = Size()
         self._afresh = afresh
@@ -58,7 +60,9 @@ class Conversation:
     def model(self) -> str:
         models = self.context.models
         name = models.get(self.role) or models.get("planner")
-        if name == SEAT and (self.role != "planner" or self._afresh):
+        if self.is_seated:
+            return SEAT
+        if name == SEAT:
             name = models.get("stand_in")
         if not name:
             raise Halt("failed", f"The {self.role} needs a model: give --model PROVIDER:NAME.")
@@ -67,7 +71,7 @@ class Conversation:
     @property
     def is_seated(self) -> bool:
         """A person or an outside agent answers, and minds a window and slips of their own."""
-        return self.model == SEAT
+        return self.context.turn.seated and self.role == "planner" and not self._afresh
 
     @property
     def partner(self) -> Model:
@@ -88,7 +92,7 @@ class Conversation:
 
     def restart(self, system: str, reason: str = "") -> None:
         self.record(Restarted(role=self.role, reason=reason))
-        self.messages, self.plain, self.size = [], [], Size()
+        self.messages, self.plain, self._logged, self.size = [], [], [], Size()
         self._filled.cache_clear()
         self.add(SystemMessage(system))
 
@@ -107,16 +111,7 @@ class Conversation:
 
     def tell(self, text: str, pictures: Sequence[str] = ()) -> None:
         """Add the harness's words, and pictures by their names in the log."""
-        images = [{"type": "image_url", "image_url": {"url": PICTURE + name}} for name in pictures]
-        words = {"type": "text", "text": self.clip(text)}
-        self.add(HumanMessage([words, *images] if images else words["text"]))
-
-    def show(self, text: str, pictures: Sequence[str]) -> None:
-        """Tell of the newest board: in these pictures, or in words if the model takes none."""
-        if self.max_pictures or not pictures:
-            self.tell(text, pictures)
-        else:
-            self.tell(f"{text}\n{self._board_in_words(text)}".rstrip())
+        self.add(HumanMessage(content_of(self.clip(text), pictures)))
 
     def retract(self, start: int, text: str) -> None:
         """Put `text` in place of the messages from `start` on. The log keeps them."""
@@ -125,6 +120,14 @@ class Conversation:
     def clip(self, text: str) -> str:
         """No one message may take more than about a fifth of the window."""
         return excerpt(text, self.window * CHARACTERS_PER_TOKEN // 5)
+
+    def offer(self, tools: Sequence[Json]) -> None:
+        if tools != self.tools:
+            self.tools = tools
+            self.record(Offered(role=self.role, tools=list(tools)))
+
+    def without_pictures(self) -> None:
+        """Called when the model turns out to take none."""
 
     def ask(
         self,
@@ -137,12 +140,7 @@ class Conversation:
         amend: Callable[[AIMessage], AIMessage] = lambda reply: reply,
     ) -> AIMessage:
         """Get the model's next message, and add it. See Request. Raises Overflow."""
-        if tools != self.tools:
-            self.tools = tools
-            self.record(Offered(role=self.role, tools=list(tools)))
-        if self.is_seated:
-            self.add(reply := await_call(self.context, self.plain))
-            return reply
+        self.offer(tools)
         asked = Request(self.role, (), 0, 0, tools, tool_choice, schema, arguments or {}, patient)
         reply, call = self._send(asked)
         taken = {made.id for message in self.plain for made in message.calls}
@@ -190,8 +188,8 @@ class Conversation:
                 self._unsealings += 1
             elif failure.kind is not Kind.STALE_REASONING and pictures:
                 model.limit_pictures(failure.picture_limit(pictures))
-                if not self.max_pictures and (board := self._board_in_words()):
-                    self.tell(board)
+                if not self.max_pictures:
+                    self.without_pictures()
             else:
                 raise give_up(model, self.role, failure)
 
@@ -214,18 +212,6 @@ class Conversation:
         dropped = self.size.pictures - self._pictures_to_send()
         return f"{seal} {zlib.crc32(orjson.dumps(self.tools)):x} {dropped}"
 
-    def _board_in_words(self, beside: str = "") -> str:
-        """Empty if it has just been told, or if the window can't afford a token for each cell."""
-        history = self.context.history
-        board = board_in_words(history.latest, self.context.names)
-        told = self.plain[-1].text if self.plain else ""
-        if board in beside or board in told:
-            return ""
-        is_new = history.level_start == len(history) - 1 or not self.size.replies
-        if len(board) > self.window * (NEW_BOARD_SHARE if is_new else BOARD_SHARE):
-            return ""
-        return self.context.prompts.render("board_in_words", board=board)
-
     def _pictures_to_send(self) -> int:
         """Old pictures go in large steps, because each loss spoils the provider's cached prefix."""
         total, limit = self.size.pictures, self.max_pictures
@@ -234,23 +220,14 @@ class Conversation:
 
     def _hold(self, logged: Json) -> None:
         """From the logged form even in live play, so that a resumed run sends the same bytes."""
-        message, plain = restored(logged), read_message(logged)
-        if plain.replaces:
-            del self.messages[-plain.replaces :], self.plain[-plain.replaces :]
+        said, place = read_message(logged), as_sent(self._logged, logged)
+        if said.replaces or (said.joins and self.plain[place].pictures):
             self._filled.cache_clear()
+        whole, kept = self._logged[place], len(self._logged)
+        self.messages[place : place + 1] = [restored(whole)]
+        self.plain[place : place + 1] = [read_message(whole)]
+        del self.messages[kept:], self.plain[kept:]
+        if said.replaces:
             self.size = Size.of(self.messages, self.plain)
-        self.messages.append(message)
-        self.plain.append(plain)
-        self.size.add(message, plain)
-
-
-def conversation_of(context: Context, role: str) -> Conversation:
-    """The role's conversation in this game, read from the log at first use."""
-    held = context.part(_by_role)
-    if role not in held:
-        held[role] = Conversation(context, role)
-    return held[role]
-
-
-def _by_role(_: Context) -> dict[str, Conversation]:
-    return {}
+        else:
+            self.size.add(self.messages[place], said)

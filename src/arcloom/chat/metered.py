@@ -17,14 +17,11 @@ from arcloom.chat.attachments import naming_pictures
 from arcloom.chat.conversation import Conversation
 from arcloom.log.events import Event, ModelCall, Offered, Restarted, Said
 from arcloom.models.request import Requester
-from arcloom.runtime.context import Context
+from arcloom.runtime.context import PLANNER, Context
+from arcloom.runtime.signals import TurnOver
 
 # The planner's conversation is read back from the log, so a node's messages must stay out of it.
 PLANNER_ASIDE = "planner aside"
-
-
-def metered_model(context: Context, role: str) -> BaseChatModel:
-    return MeteredModel(context=context, role=role)
 
 
 class MeteredModel(BaseChatModel):
@@ -79,6 +76,8 @@ class MeteredModel(BaseChatModel):
         draft = _Draft(self.context, self.role)
         for message in _with_calls_answered(messages, self.context.prompts.render("slips/not_run")):
             draft.add(naming_pictures(message, self.context.log))
+        if self.context.turn.seated:
+            _give_way(draft, tools)
         arguments = {name: value for name, value in kwargs.items() if value is not None}
         try:
             return draft.ask(tools, tool_choice, arguments=arguments)
@@ -112,6 +111,20 @@ class _Draft(Conversation):
             self.context.part(_last_logged)[role] = reading
             for event in events:
                 self.context.log.add(event)
+
+
+def _give_way(draft: Conversation, tools: Sequence[dict[str, Any]]) -> None:
+    """A node that asks the planner's model to call tools is the player that the seat replaces."""
+    context = draft.context
+    if draft.role != PLANNER or not tools:
+        return
+    names = {tool.get("function", tool).get("name") for tool in tools}
+    told = [said for said in draft.plain if said.speaker == "human"]
+    if names <= context.tools.keys() and told and draft.plain[0].speaker == "system":
+        chat, step = context.conversation(), len(context.history) - 1
+        state = {"step": step, "briefing": [told[-1].text], "pictures": told[-1].pictures}
+        chat.brief(state, before=chat.instruct(draft.plain[0].text))
+    raise TurnOver  # It has tools or a manner of its own, so the agent briefs the seat.
 
 
 def _with_calls_answered(messages: Sequence[BaseMessage], answer: str) -> Iterator[BaseMessage]:

@@ -169,8 +169,8 @@ def prompt(
 @_edit_command
 def preset(name: Annotated[str, Argument(metavar="PRESET_OR_FILE")]) -> Fields:
     """Switch to a preset, or to the graph in FILE.py:NAME or a spec file."""
+    from arcloom.rewiring.presets import PRESETS
     from arcloom.rewiring.spec.files import read_spec
-    from graph.presets import PRESETS
 
     if name.strip().lower() in PRESETS:
         return {"kind": "preset", "name": name}

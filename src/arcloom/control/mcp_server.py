@@ -3,6 +3,7 @@
 import asyncio
 import base64
 import itertools
+from collections.abc import Callable
 from contextlib import closing
 from importlib.metadata import version
 from typing import Any
@@ -11,13 +12,14 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from pydantic import ValidationError, validate_call
 
 from arcloom.arena.errors import ArenaError, UserError
 from arcloom.control.seat_client import Picture, Seat, View
 from arcloom.control.seating import take_seat, tools_in_seat
 from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.signals import Refusal
-from arcloom.runtime.tool import Tool
+from arcloom.runtime.tools import problems_in, schema, tool
 from arcloom.settings import Settings
 
 # Clients give up on a call that is silent for long, commonly after a minute.
@@ -30,9 +32,8 @@ class SeatServer:
         self._settings = settings
         self._seat: Seat | None = None
         self._hosted: list[Seat] = []
-        self._own = {tool.name: tool for tool in (Tool.of(self.start), Tool.of(self.status))}
-        prompts = Prompts()
-        self._schemas = [tool.schema(prompts)["function"] for tool in self._own.values()]
+        self._own: dict[str, Callable[..., View]] = {"start": self.start, "status": self.status}
+        self._schemas = [schema(tool(own), Prompts())["function"] for own in self._own.values()]
         self._schemas += tools_in_seat(settings)
         self.server: Server[Any] = Server(
             "arcloom",
@@ -83,12 +84,13 @@ class SeatServer:
         with self._seat.run.log(self._seat.play) as log:
             return f" The game is at step {log.last()}."
 
-    def _answer(self, tool: str, arguments: dict[str, Any]) -> View:
+    def _answer(self, name: str, arguments: dict[str, Any]) -> View:
         try:
-            if own := self._own.get(tool):
-                view: View = getattr(self, own.name)(**own.checked(arguments))
-                return view
-            return self._seated().call(tool, arguments)
+            if own := self._own.get(name):
+                return validate_call(own)(**arguments)
+            return self._seated().call(name, arguments)
+        except ValidationError as error:
+            return View((f"Bad arguments for {name}. {problems_in(error)}",), refused=True)
         except (UserError, ArenaError, Refusal) as error:
             return View((str(error),), refused=True)
 

@@ -19,9 +19,9 @@ from arcloom.log.transcript import Message, current_conversation, read_message
 from arcloom.models.providers import SEAT
 from arcloom.results import Tally
 from arcloom.rewiring.edits import Edit, SetGraph, SetModel, SetPreset
+from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.schema import END, PLANNER, STAND_IN, Edge, GraphSpec, NodeSpec
 from arcloom.run.runs import Play, Run, find_run, run_folders
-from graph.presets import PRESETS
 
 PERSON = "person"
 """The actor of a press in the workbench."""
@@ -218,7 +218,7 @@ def is_sitting_down(log: GameLog) -> bool:
 
 
 def _names_the_seat(spec: GraphSpec) -> bool:
-    return spec.runs("plan") and spec.models.get(PLANNER) == SEAT
+    return spec.models.get(PLANNER) == SEAT
 
 
 def _to_the_explorer(spec: GraphSpec) -> Edit:

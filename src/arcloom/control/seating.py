@@ -7,10 +7,9 @@ from arcloom.arena.errors import UserError
 from arcloom.control.hosting import host
 from arcloom.control.seat_client import Seat
 from arcloom.models.providers import SEAT
-from arcloom.rewiring.spec.toolset import TOOLS
 from arcloom.run.launch import spec_for
 from arcloom.runtime.prompts import Prompts
-from arcloom.runtime.tool import Tool
+from arcloom.runtime.tools import default_tools, schema
 from arcloom.settings import Settings
 
 
@@ -34,6 +33,5 @@ def take_seat(game: str | None, run: str | None, **settings: Any) -> tuple[Seat,
 def tools_in_seat(settings: dict[str, Any]) -> list[dict[str, Any]]:
     """The built-in tools of a game that is yet to start, each with its schema."""
     spec = spec_for(Settings.load(model=SEAT, graph=settings.get("graph")))
-    prompts = Prompts()
-    tools = [Tool.of(TOOLS[name], name) for name in spec.tools if name in TOOLS]
-    return [tool.schema(prompts)["function"] for tool in tools]
+    prompts, listed = Prompts(), default_tools()
+    return [schema(listed[name], prompts)["function"] for name in spec.tools if name in listed]

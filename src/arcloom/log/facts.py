@@ -43,14 +43,8 @@ SEAT_WAITING = Fact("seat waiting", False)
 WORKING = Fact[Working | None]("model working", None)
 QUESTION = Fact[Question | None]("question", None)
 
-SEEN = Fact("seen", -1)
-"""The newest step that the planner has been told of."""
-BRIEFED = Fact("briefed", -1)
-"""The newest step that a turn's briefing has covered, whoever played that turn."""
 QUIET_UNTIL = Fact("quiet until", 0)
 """The player asked not to be told of the routine steps before this one."""
-HINTS_HEARD = Fact("hints heard", 0)
-"""The number of the newest Hinted event that the player has been told of."""
 
 SYSTEM_PROMPT = Fact("system prompt", "")
 SUMMARY = Fact("summary", "")

@@ -195,10 +195,13 @@ class GameLog:
         with naming_damage(self.path):
             return [Logged(n, step, at, kind(**json.loads(data))) for n, step, at, data in rows]
 
+    def newest(self, kind: type[Event]) -> int:
+        """The number of the last event of this kind, or 0."""
+        query = "SELECT ifnull(max(number), 0) FROM events WHERE kind = ?"
+        return int(self.connection.execute(query, (kind.__name__,)).fetchone()[0])
+
     def latest[E: Event](self, kind: type[E]) -> Logged[E] | None:
-        (number,) = self.connection.execute(
-            "SELECT max(number) FROM events WHERE kind = ?", (kind.__name__,)
-        ).fetchone()
+        number = self.newest(kind)
         return self.events(kind, after=number - 1)[0] if number else None
 
     def ending(self) -> Ended | None:

@@ -1,6 +1,7 @@
 """Reads logged chat messages as plain values, so that no reader needs LangChain."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,8 @@ PICTURE = "picture:"
 """In a logged message, an image's URL is this and then the picture's name."""
 REPLACES = "replaces"
 """Among a logged message's `additional_kwargs`. See `Message.replaces`."""
+JOINS = "joins"
+"""Likewise: the id of a call. The message is sent as the end of that call's answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +35,10 @@ class Message:
     refused: bool = False
     replaces: int = 0
     """So many of the messages just before it are no longer sent."""
+    answers: str = ""
+    """The id of the call that a tool's message answers."""
+    joins: str = ""
+    """See JOINS. A message that is joined to another doesn't count for `replaces`."""
 
     @property
     def words(self) -> str:
@@ -56,7 +63,30 @@ def read_message(logged: dict[str, Any]) -> Message:
         pictures=tuple(url.removeprefix(PICTURE) for url in urls if url.startswith(PICTURE)),
         refused=logged.get("status") == "error",
         replaces=logged.get("additional_kwargs", {}).get(REPLACES, 0),
+        answers=logged.get("tool_call_id", ""),
+        joins=logged.get("additional_kwargs", {}).get(JOINS, ""),
     )
+
+
+def as_sent(conversation: list[dict[str, Any]], logged: dict[str, Any]) -> int:
+    """Put a logged message into `conversation` as its model gets it. Returns where that is."""
+    said = read_message(logged)
+    del conversation[len(conversation) - said.replaces :]
+    if not said.joins:
+        conversation.append(logged)
+        return len(conversation) - 1
+    places = reversed(range(len(conversation)))
+    place = next(n for n in places if conversation[n].get("tool_call_id") == said.joins)
+    answer = read_message(conversation[place])
+    content = content_of(f"{answer.text}\n{said.text}", answer.pictures + said.pictures)
+    conversation[place] = conversation[place] | {"content": content}
+    return place
+
+
+def content_of(text: str, pictures: Sequence[str]) -> str | list[str | dict[str, Any]]:
+    """Of a message to log. The pictures are given by their names in the log."""
+    images = [{"type": "image_url", "image_url": {"url": PICTURE + name}} for name in pictures]
+    return [{"type": "text", "text": text}, *images] if images else text
 
 
 def current_conversation(log: GameLog, role: str) -> list[Logged[Said]]:
@@ -64,6 +94,12 @@ def current_conversation(log: GameLog, role: str) -> list[Logged[Said]]:
     restarts = [logged.number for logged in log.events(Restarted) if logged.event.role == role]
     said = log.events(Said, after=max(restarts, default=0))
     return [logged for logged in said if logged.event.role == role]
+
+
+def said_in(log: GameLog, steps: range) -> list[tuple[int, str, Message]]:
+    """Every role's messages at these steps, each with its step and its role."""
+    said = log.events(Said, steps=steps)
+    return [(one.step, one.event.role, read_message(one.event.message)) for one in said]
 
 
 def _reasoning(extra: dict[str, Any], blocks: list[dict[str, Any]]) -> str:

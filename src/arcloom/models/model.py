@@ -116,7 +116,8 @@ class Model:
     def sees_answers(self) -> bool:
         """Whether a picture in a tool's answer reaches the model."""
         server = self.served.server if self.served else ""
-        return self.provider.sees_answers or server in _SEE_ANSWERS
+        says_so = getattr(self.chat, "sees_answers", False)
+        return says_so or self.provider.sees_answers or server in _SEE_ANSWERS
 
     @property
     def obeys_schema_only(self) -> bool:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from arcloom.chat.attachments import MADE_FOR, filled, restored, unsealed, with_pictures
 from arcloom.log.events import Event, ModelCall, Offered, Restarted, Said
 from arcloom.log.game_log import GameLog, Logged
-from arcloom.log.transcript import Message, read_message
+from arcloom.log.transcript import Message, as_sent, read_message
 from arcloom.models.openai_chat import OpenAIChat
 from arcloom.models.providers import SEAT
 
@@ -49,6 +49,7 @@ class _Wire(OpenAIChat):
 
 @dataclass
 class _Role:
+    logged: list[Json] = field(default_factory=list)
     said: list[BaseMessage] = field(default_factory=list)
     plain: list[Message] = field(default_factory=list)
     tools: list[Json] = field(default_factory=list)
@@ -67,13 +68,13 @@ def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
     for step, event, reply in _in_order(log):
         role = roles[getattr(event, "conversation", "") or event.role]
         if isinstance(event, Restarted):
-            role.said, role.plain = [], []
+            role.logged, role.said, role.plain = [], [], []
         elif isinstance(event, Offered):
             role.tools = event.tools
         elif isinstance(event, Said):
-            plain = read_message(event.message)
-            kept = len(role.said) - plain.replaces
-            role.said[kept:], role.plain[kept:] = [restored(event.message)], [plain]
+            place = as_sent(role.logged, event.message)
+            role.said[place:] = map(restored, role.logged[place:])
+            role.plain[place:] = map(read_message, role.logged[place:])
         else:
             api = openai_api if event.model.lower().startswith("openai:") else "chat"
             wire = _wire(event.model.partition(":")[2].strip() or event.model, api)

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import SEAT
+from arcloom.rewiring.presets import PRESETS, node_names
 from arcloom.rewiring.spec.checks import NODE_NAME, check_graph
 from arcloom.rewiring.spec.files import Graph, spec_of
 from arcloom.rewiring.spec.references import anchored, reference_to, sources_for, split
@@ -30,8 +31,6 @@ from arcloom.rewiring.spec.schema import (
 )
 from arcloom.rewiring.spec.versions import UNDO, Version, lineage
 from arcloom.runtime.prompts import Prompts
-from graph.nodes import BUILT_IN
-from graph.presets import PRESETS
 
 
 def _located(node: object) -> Any:
@@ -121,7 +120,7 @@ class Remove(_Edit):
 
     def apply(self, spec: GraphSpec) -> GraphSpec:
         _require(spec, self.name)
-        if spec.nodes[self.name].use not in BUILT_IN:
+        if spec.nodes[self.name].use not in node_names():
             spec = _without_choice(spec, self.name)
         onward = spec.edges_from(self.name)
         edges: list[Edge] = []

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from arcloom.arena.errors import UserError
 from arcloom.log.events import Hinted, Notice
-from arcloom.log.facts import HINTS_HEARD
 from arcloom.log.inbox import GRAPH, HINT
 from arcloom.models.prices import check_price
 from arcloom.models.providers import SEAT
@@ -42,19 +41,6 @@ class InboxReader:
                 log.inbox.answer(letter.number)
         if self._watch:
             self._reload(self._watch)
-
-    def hints(self) -> list[str]:
-        """Lines for the planner, with the advice that it has not heard yet."""
-        log = self._context.log
-        unheard = log.events(Hinted, after=log.fact(HINTS_HEARD))
-        render = self._context.prompts.render
-        return [render("hint", hint=logged.event) for logged in unheard]
-
-    def mark_heard(self) -> None:
-        """After a turn that reached the planner, however it ended."""
-        log = self._context.log
-        if newest := log.latest(Hinted):
-            log.set_fact(HINTS_HEARD, newest.number)
 
     def _reload(self, watch: Watch) -> None:
         for path in watch.changed():

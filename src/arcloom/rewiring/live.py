@@ -10,14 +10,14 @@ from langgraph.types import Command
 
 from arcloom.arena.errors import UserError
 from arcloom.log.events import Ended, GraphVersion
-from arcloom.log.facts import QUESTION, SEEN
+from arcloom.log.facts import QUESTION
 from arcloom.log.game_log import GameLog
+from arcloom.rewiring.presets import node_names
 from arcloom.rewiring.spec.builder import build
 from arcloom.rewiring.spec.derivation import reloaded
-from arcloom.rewiring.spec.loading import Loader
+from arcloom.rewiring.spec.loading import Loader, built_in
 from arcloom.rewiring.spec.references import differs, sources_for
 from arcloom.rewiring.spec.schema import GraphSpec, node_name
-from arcloom.rewiring.spec.toolset import available
 from arcloom.rewiring.spec.versions import (
     FALLBACK,
     FIRST_REASON,
@@ -26,19 +26,20 @@ from arcloom.rewiring.spec.versions import (
     Version,
     read_versions,
 )
+from arcloom.runtime.abilities import does
 from arcloom.runtime.context import Context
 from arcloom.runtime.prompts import Prompts, shipped_prompts
 from arcloom.runtime.signals import TurnOver
 from arcloom.runtime.state import State
+from arcloom.runtime.tools import offered
 from arcloom.turns.checkpoints import AwaitableStore, Checkpoints
-from arcloom.turns.models import Models
 from arcloom.turns.observers import current_observers
 from arcloom.turns.questions import await_answer
 from arcloom.turns.vetoes import Turnstile, own_veto
 from arcloom.vision.perceiver import PerceiverFactory
 
 # The built-in nodes that choose or play actions, before which a turn is handed to the seat.
-PLAYERS = ("brief", "plan", "tools", "explore")
+PLAYERS = ("tools", "explore")
 
 
 class LiveGraph:
@@ -52,7 +53,6 @@ class LiveGraph:
         self.turnstile = Turnstile(context)
         self._checkpoints = Checkpoints(context.log.connection)
         self._observers = current_observers()
-        context.chat = Models(context)
         context.log.set_fact(QUESTION, None)
         version = _starting_version(context.log, self.versions, first)
         if self.versions and version is self.now:
@@ -90,11 +90,11 @@ class LiveGraph:
         """Run one turn, or with `until_player` the part before anyone plays. Returns its state."""
         context = self.context
         config = self._observers.config(context, start["turn"])
-        before = (context.log.fact(SEEN), len(context.history))
+        before = len(context.history)
         self.turnstile.is_shut = until_player
         try:
             with self._checkpoints.one_turn(
-                lambda: before != (context.log.fact(SEEN), len(context.history))
+                lambda: context.turn.briefed or before != len(context.history)
             ):
                 return self._run(start, config, self.players() if until_player else [])
         finally:
@@ -145,7 +145,9 @@ class LiveGraph:
         chosen = {role: spec.model_for(role) for role in spec.roles()}
         context.models = spec.models | {role: model for role, model in chosen.items() if model}
         context.prompts = prompts
-        context.tools = {tool.name: tool for tool in tools if available(tool.name, context)}
+        context.tools = offered(tools, context)
+        enabled = [node.use for node in spec.nodes.values() if not node.disabled]
+        context.abilities = [does(built_in(use)) for use in enabled if use in node_names()]
         context.gate.vetoes = [self.turnstile, *(own_veto(veto, context) for veto in vetoes)]
 
 

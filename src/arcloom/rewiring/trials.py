@@ -1,12 +1,12 @@
 """The supervisor's nodes: on trial until they help, and then kept in the journal."""
 
+import re
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel, StringConstraints
 
-from agents.supervisor import Revision
-from arcloom.journal.entries import Belief
+from arcloom.journal.entries import MAX_TEXT, Belief
 from arcloom.log.events import GraphVersion
 from arcloom.log.facts import Fact
 from arcloom.log.game_log import Record
@@ -15,18 +15,27 @@ from arcloom.rewiring.edits import Edit, Insert, Remove, Replace
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.rewiring.spec.versions import SUPERVISOR
 from arcloom.runtime.context import Context
-from arcloom.runtime.history import History
 
 REVIEWS = Fact[dict[str, Any]]("supervisor", {})
 KIND = "node"
-# Each costs a model call in every turn.
-MAX_NODES = 3
-# Twice what a level takes in the winning trace of the median development game.
-STALL_ACTIONS = 70
+# The actions before a trial whose rate of misses it has to beat.
+EARLIER_ACTIONS = 70
 # Fewer predictions than this say little about a rate of misses.
 MIN_PREDICTIONS = 5
 # The share of the earlier rate of misses below which a node counts as having helped.
 BETTER = 2 / 3
+
+
+def _node_name(written: str) -> str:
+    words = re.findall(r"[a-z0-9-]+", written.lower())
+    return "_".join(words).lstrip("0123456789_-")[:40] or "question"
+
+
+class Revision(BaseModel):
+    action: Literal["add", "rewrite", "retire"]
+    name: Annotated[str, AfterValidator(_node_name)]
+    question: Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)] = ""
+    reason: str = ""
 
 
 class Trial(BaseModel):
@@ -41,24 +50,17 @@ class Reviews(BaseModel):
     """The newest step at the last review; None before the supervisor's first turn."""
     nodes: dict[str, Trial] = {}
 
-    def level_won(self, history: History) -> bool:
-        return self.reviewed is not None and history.level_start > self.reviewed
 
-    def is_due(self, history: History) -> bool:
-        if self.reviewed is None or self.level_won(history):
-            return True
-        return history.latest.step.index - self.reviewed >= STALL_ACTIONS
-
-
-def read_reviews(context: Context) -> Reviews:
-    return Reviews(**context.log.fact(REVIEWS))
+def last_review(context: Context) -> int | None:
+    return Reviews(**context.log.fact(REVIEWS)).reviewed
 
 
 class Trials:
     """One review. Its edits go through the inbox, and are checked and logged like anyone's."""
 
-    def __init__(self, context: Context) -> None:
-        self._context = context
+    def __init__(self, context: Context, room: int) -> None:
+        """`room` is how many nodes the supervisor may have."""
+        self._context, self._room = context, room
         self._step = context.history.latest.step.index
         self._edits: list[Edit] = []
         logged = context.log.latest(GraphVersion)
@@ -67,7 +69,7 @@ class Trials:
         # A node that a person has since removed, disabled or rewritten is no longer ours.
         self.nodes = {
             name: trial
-            for name, trial in read_reviews(context).nodes.items()
+            for name, trial in Reviews(**context.log.fact(REVIEWS)).nodes.items()
             if (node := self._in_graph.get(name))
             and node.prompt == trial.question
             and not node.disabled
@@ -93,7 +95,7 @@ class Trials:
         for name, trial in list(self.nodes.items()):
             if trial.kept or trial.since == self._step:
                 continue
-            before = _miss_rate(log.records(max(trial.since - STALL_ACTIONS, 0), trial.since + 1))
+            before = _miss_rate(log.records(max(trial.since - EARLIER_ACTIONS, 0), trial.since + 1))
             after = _miss_rate(log.records(trial.since + 1))
             if won or (before is not None and after is not None and after < BETTER * before):
                 trial.kept = True
@@ -112,7 +114,7 @@ class Trials:
         elif name in self.nodes:
             self._edits.append(Replace(name=name, prompt=question))
             self.nodes[name] = Trial(question=question, since=self._step)
-        elif name not in self._in_graph and len(self.nodes) < MAX_NODES:
+        elif name not in self._in_graph and len(self.nodes) < self._room:
             self._edits.append(Insert(name=name, prompt=question, after=self._context.node))
             self.nodes[name] = Trial(question=question, since=self._step)
 

@@ -11,11 +11,15 @@ class Does:
 
     asks: str = ""
     """The role whose model it calls, so that a missing model is named before the game starts."""
+    briefs: bool = False
+    """It briefs the planner's conversation, so each turn is told from where that stands."""
     proposes: bool = False
     """It fills the state's `proposal`."""
     runs_proposal: bool = False
     acts: bool = False
     """It plays actions of its own choice."""
+    recap: Callable[[Any, Any], dict[str, Any]] | None = None
+    """From the state and the Context to values for the prompt that follows a compaction."""
     after_win: Callable[[Any], None] | None = None
     """Called with the Context once the game is won, since no turn follows the last level."""
 

@@ -126,15 +126,19 @@ class Gate:
         untouched = last.action == RESET or last.index == self.history.level_start
         return objection(action, last, level_untouched=untouched)
 
+    @property
+    def is_over(self) -> bool:
+        """Whether the game is won, or has no actions left."""
+        last = self.history.latest.step
+        return last.observation.state is GameState.WIN or last.index >= self._options.max_actions
+
     def check_over(self) -> None:
         """Halt if the game is won or has no actions left, or the run is over."""
         if self.history.fault:
             raise self.history.fault
-        last = self.history.latest.step
-        if last.observation.state is GameState.WIN:
-            raise Halt("won")
-        if last.index >= self._options.max_actions:
-            raise Halt("out_of_actions")
+        if self.is_over:
+            won = self.history.latest.step.observation.state is GameState.WIN
+            raise Halt("won" if won else "out_of_actions")
         self._budget.check()
 
     @contextmanager
@@ -174,6 +178,8 @@ class Gate:
             action = next(action for action in offered if not self.objection(action))
             self._send(Move(action, why="Keep the scorecard open."))
             self._interrupted = True
+            text = f"{action} was played to keep the scorecard open, and counts as an action."
+            self._log.add(Notice(text=text))
         elif self._warned_at != since:
             self._warned_at = since
             text = "The scorecard closes after 15 idle minutes: act soon, or use --keep-card."

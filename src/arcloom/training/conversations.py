@@ -8,7 +8,7 @@ from typing import Any
 from arcloom.arena.score import game_score
 from arcloom.log.events import ModelCall, Offered, Restarted, Said
 from arcloom.log.game_log import GameLog, Logged
-from arcloom.log.transcript import Message, read_message
+from arcloom.log.transcript import Message, as_sent, read_message
 from arcloom.training.credit import EXPLORER, PERSON
 
 type Json = dict[str, Any]
@@ -37,6 +37,7 @@ class Conversation:
     """From one system prompt to the next compaction."""
 
     entries: list[Entry] = field(default_factory=list)
+    logged: list[Json] = field(default_factory=list)
     tools: list[Json] = field(default_factory=list)
     has_pictures: bool = True
     """False where the model turned out to take none."""
@@ -70,9 +71,10 @@ def read_conversations(
         elif isinstance(event, ModelCall):
             now.has_pictures = event.pictures > 0 or event.model == "seat"
         else:
-            said, answers = read_message(event.message), event.message.get("tool_call_id", "")
-            entry = Entry(logged.number, logged.step, said, answers)
-            now.entries[len(now.entries) - said.replaces :] = [entry]
+            place = as_sent(now.logged, event.message)
+            said = read_message(now.logged[place])
+            now.entries[place : place + 1] = [Entry(logged.number, logged.step, said, said.answers)]
+            del now.entries[len(now.logged) :]
     replies = [entry for one in found for entry in one.entries if entry.is_reply]
     return list(filter(_has_reply, found)), _reward(log, replies, baselines or ())
 

@@ -2,20 +2,20 @@
 
 from typing import Any, cast
 
+from langgraph.graph import START, StateGraph
 from langgraph.types import Overwrite
 
-from arcloom.log.events import Ended, Turn
-from arcloom.log.facts import BRIEFED, IN_A_TURN, SEEN
+from arcloom.log.events import Ended, Hinted, Turn
+from arcloom.log.facts import IN_A_TURN
 from arcloom.models.providers import SEAT
 from arcloom.rewiring.inbox import InboxReader
 from arcloom.rewiring.live import LiveGraph
 from arcloom.rewiring.recovery import Recovery
-from arcloom.rewiring.spec.schema import PLANNER, GraphSpec
-from arcloom.runtime.context import Context
+from arcloom.rewiring.spec.schema import GraphSpec
+from arcloom.runtime.context import PLANNER, Context
 from arcloom.runtime.signals import TurnOver
-from arcloom.runtime.state import State
-from arcloom.turns.ending import close_won_game
-from arcloom.turns.seat import play_seat
+from arcloom.runtime.state import TURN, Progress, State
+from arcloom.turns.seat import offering_tools, play_seat
 
 
 def play_turns(context: Context, first: GraphSpec) -> Ended:
@@ -31,27 +31,30 @@ class TurnLoop:
     def __init__(self, graph: LiveGraph) -> None:
         self._graph, self._context = graph, graph.context
         self._inbox, self._recovery = InboxReader(graph), Recovery(graph)
-        last = graph.context.log.latest(Turn)
-        self._number = last.event.number if last else 0
-        self._resumed = last is not None
+        log, newest = graph.context.log, len(graph.context.history) - 1
+        turns = log.events(Turn)
+        self._number = turns[-1].event.number if turns else 0
+        self._resumed = bool(turns)
+        began = max((turn.step for turn in turns if turn.step < newest), default=min(newest - 1, 0))
+        self._told = (began, turns[-1].number if turns else 0)
+        """The step and the event up to which the last turn's briefing went."""
         self._unheard: list[str] = []
-        graph.context.log.set_fact(IN_A_TURN, False)
+        log.set_fact(IN_A_TURN, False)
 
     def turn(self) -> Ended | None:
         """Read the inbox, wait out a pause and play one turn. Returns the ending, if any."""
-        controls = self._context.gate.controls
+        context = self._context
         try:
             self._between_turns()
-            controls.hold(self._between_turns)
-            spec = self._graph.now.spec
-            with controls.turn(seat=spec.runs("plan") and spec.models[PLANNER] == SEAT) as seated:
+            context.gate.controls.hold(self._between_turns)
+            with context.gate.controls.turn(seat=context.models.get(PLANNER) == SEAT) as seated:
                 self._play(seated=seated)
         except TurnOver:
             pass
         except Exception as error:
             ended = self._recovery.ending_after(error)
             if ended and ended.status == "won":
-                close_won_game(self._context, self._graph.now.spec)
+                self._after_win()
             return ended
         return None
 
@@ -63,45 +66,64 @@ class TurnLoop:
     def _play(self, *, seated: bool) -> None:
         context = self._context
         self._number += 1
-        start = self._start(for_planner=seated or self._graph.now.spec.runs("plan"))
+        carried, context.turn = context.turn.updates, Progress(seated=seated)
+        TURN.set(context.turn)
         context.seconds.clear()
         context.log.set_fact(IN_A_TURN, True)
+        told = (len(context.history) - 1, context.log.newest(Hinted))
         try:
-            state = self._graph.invoke(start, until_player=seated)
-            self._unheard = state["briefing"][state["heard"] :] if state["heard"] >= 0 else []
-            if seated:
-                play_seat(context, state)
-            context.log.set_fact(BRIEFED, start["step"])
+            with offering_tools(context):
+                state = self._graph.invoke(self._start(carried), until_player=seated)
+                heard = context.turn.heard
+                self._unheard = state["briefing"][heard:] if heard >= 0 else []
+                if seated and not context.turn.briefed:
+                    play_seat(context, state)
+            self._told = told
         finally:
-            self._close_books(seated=seated)
-        self._recovery.after_turn(acted=context.history.latest.step.index > start["step"])
+            self._close_books()
+        acted = len(context.history) - 1 > told[0]
+        if seated and not acted:
+            raise TurnOver
+        self._recovery.after_turn(acted=acted)
 
-    def _start(self, *, for_planner: bool) -> State:
+    def _start(self, carried: dict[str, Any]) -> State:
         """It is set from the log, which wins over a checkpoint that fell behind."""
-        context, briefing = self._context, [*self._unheard, *self._inbox.hints()]
+        context, render = self._context, self._context.prompts.render
+        seen, told_at = context.conversation().seen, context.conversation().told_at
+        # The planner's conversation must also hear of the turns that others played.
+        for_planner = context.turn.seated or any(does.briefs for does in context.abilities)
+        if not for_planner:
+            seen, told_at = max(seen, self._told[0]), max(told_at, self._told[1])
+        hints = [render("hint", hint=one.event) for one in context.log.events(Hinted, told_at)]
+        briefing = [*self._unheard, *carried.pop("briefing", ()), *hints]
         if self._resumed and for_planner and "python" in context.tools:
-            briefing.insert(0, context.prompts.render("resumed"))
-        return {
+            briefing.insert(0, render("resumed"))
+        start = {
             "turn": self._number,
             "step": context.history.latest.step.index,
-            # The planner's conversation must also hear of the turns that others played.
-            "seen": context.log.fact(SEEN if for_planner else BRIEFED),
-            "briefing": cast(Any, Overwrite(briefing)),
+            "seen": seen,
+            "briefing": Overwrite(briefing),
             "pictures": [],
-            "briefed": False,
-            "heard": cast(Any, Overwrite(-1)),
             "proposal": [],
         }
+        return cast(State, carried | start)
 
-    def _close_books(self, *, seated: bool) -> None:
-        context, version = self._context, self._graph.now
-        spent = {node: round(seconds, 4) for node, seconds in context.seconds.items()}
-        ran = {version.spec.nodes[node].use for node in spent}
-        # Advice waits for a player that reads it, which the explorer doesn't.
-        by_own_player = not version.spec.runs("plan") and "explore" not in ran
-        if seated or "plan" in ran or by_own_player:
-            self._resumed = False
-            self._inbox.mark_heard()
+    def _close_books(self) -> None:
+        context = self._context
+        self._resumed &= not context.turn.briefed
         context.log.set_fact(IN_A_TURN, False)
         context.gate.snapshots.take()
-        context.log.add(Turn(number=self._number, graph_version=version.number, seconds=spent))
+        spent = {node: round(seconds, 4) for node, seconds in context.seconds.items()}
+        context.log.add(
+            Turn(number=self._number, graph_version=self._graph.now.number, seconds=spent)
+        )
+
+    def _after_win(self) -> None:
+        """As a node, so that its tools and its model calls work as in any turn."""
+        context = self._context
+        for closing in [does.after_win for does in context.abilities if does.after_win]:
+            context.node = closing.__name__
+            graph: Any = StateGraph(State).add_node(
+                context.node, lambda _, run=closing: run(context)
+            )
+            graph.add_edge(START, context.node).compile(False).invoke({"turn": 0}, context=context)

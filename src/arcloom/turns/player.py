@@ -10,7 +10,6 @@ from typing import Any
 from langchain_core.messages import HumanMessage
 from langgraph.runtime import Runtime
 
-from agents.planner.briefing import status_line
 from arcloom.arena.types import ACTION_NAMES, RESET, Action, Board
 from arcloom.runtime.awaiting import EventLoop
 from arcloom.runtime.context import Context
@@ -18,6 +17,23 @@ from arcloom.runtime.gate import Move
 from arcloom.runtime.signals import Done
 from arcloom.runtime.state import State
 from arcloom.vision.percept import Percept
+
+
+def status_line(context: Context) -> str:
+    """Where the game stands, in the words of `prompts/status.md`."""
+    history = context.history
+    step = history.latest.step
+    seen = step.observation
+    return context.prompts.render(
+        "status",
+        step=step.index,
+        level=seen.levels_completed + 1,
+        levels=seen.win_levels,
+        on_level=step.index - history.level_start,
+        left=context.options.max_actions - step.index,
+        available=[ACTION_NAMES[id_] for id_ in seen.available if id_],
+        dead=history.latest.died,
+    )
 
 
 @dataclass(frozen=True)

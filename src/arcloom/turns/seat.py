@@ -1,48 +1,45 @@
-"""The seat's turn, which the loop plays in place of the graph's own player."""
+"""The seat's turn in a graph whose own player isn't a planner that the seat could stand in for."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import cache
+from typing import Any
 
-from langgraph.runtime import Runtime
+from langgraph.graph import START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 
-from agents.planner.planner import Planner
+from arcloom import nodes
 from arcloom.models.providers import SEAT
-from arcloom.rewiring.spec.schema import FIXED_ROLES, PLANNER
-from arcloom.rewiring.spec.toolset import PLANNER_TOOLS, TOOLS, available
 from arcloom.runtime.context import Context
+from arcloom.runtime.signals import TurnOver
 from arcloom.runtime.state import State
-from arcloom.runtime.tool import Tool
-from graph.nodes.delta import delta
-from graph.nodes.vision import vision
+from arcloom.runtime.tools import default_tools, offered
 
 
 def play_seat(context: Context, state: State) -> None:
-    """Brief the seat with what the graph has said so far, and run its calls until one acts."""
+    """The agent briefs the seat with what the graph has said so far, or else in its own way."""
     context.node = SEAT
-    if not state["pictures"] and not state["briefing"]:
-        runtime = Runtime(context=context)
-        state = state | vision(state, runtime) | delta(state, runtime)
-    with _as_planner(context):
-        planner = context.part(Planner)
-        planner.brief(state["briefing"], state["pictures"])
-        steps = len(context.history)
-        while len(context.history) == steps:
-            planner.plan()
-            planner.use_tools()
+    with suppress(TurnOver):
+        _briefing(looks=not state["pictures"] and not state["briefing"]).invoke(
+            state, context=context
+        )
 
 
 @contextmanager
-def _as_planner(context: Context) -> Iterator[None]:
-    """The planner's helpers keep the model that they had."""
-    models, tools = context.models, context.tools
-    helpers = dict.fromkeys(FIXED_ROLES, models[PLANNER]) if PLANNER in models else {}
-    context.tools = tools or _planner_tools(context)
-    context.models = helpers | models | {PLANNER: SEAT}
+def offering_tools(context: Context) -> Iterator[None]:
+    """The seat gets the agent's tools where the graph has none."""
+    if context.tools or not context.turn.seated:
+        yield
+        return
+    context.tools = offered(default_tools().values(), context)
     try:
         yield
     finally:
-        context.models, context.tools = models, tools
+        context.tools = {}
 
 
-def _planner_tools(context: Context) -> dict[str, Tool]:
-    return {name: Tool.of(TOOLS[name], name) for name in PLANNER_TOOLS if available(name, context)}
+@cache
+def _briefing(*, looks: bool) -> CompiledStateGraph[State, Context, State, State]:
+    steps: list[Any] = [nodes.vision, nodes.delta, nodes.brief] if looks else [nodes.brief]
+    graph = StateGraph(State, context_schema=Context).add_sequence(steps)
+    return graph.add_edge(START, steps[0].__name__).compile(checkpointer=False)

@@ -41,10 +41,12 @@ class Turnstile:
         """The nodes that have played, or whose proposal has."""
 
     def __call__(self, _: Sequence[Move]) -> None:
+        context = self._context
+        if context.gate.controls.sitter:
+            return
         if self.is_shut:
             raise TurnOver
-        context = self._context
-        self.players |= {context.node, context.proposer}
+        self.players |= {context.node, context.turn.proposer}
         about = (var_child_runnable_config.get() or {}).get("metadata", {})
         task: str = about.get("langgraph_checkpoint_ns", "")
         step = (about.get("turn"), task.rpartition("|")[0], about.get("langgraph_step"))

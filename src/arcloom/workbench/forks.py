@@ -9,9 +9,9 @@ from arcloom.arena.errors import UserError
 from arcloom.control.hosting import host
 from arcloom.forking import prepare_fork
 from arcloom.records.branches import branches_of
+from arcloom.rewiring.presets import PRESETS
 from arcloom.workbench.library import TheGame, TheLibrary
 from arcloom.workbench.replies import Json
-from graph.presets import PRESETS
 
 MAX_SEEDS = 100
 

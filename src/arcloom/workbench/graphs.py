@@ -10,6 +10,7 @@ from arcloom.control import rewiring
 from arcloom.log.events import ModelCall, Turn
 from arcloom.log.inbox import GRAPH, Letter
 from arcloom.rewiring.edits import Undo, edit_from
+from arcloom.rewiring.presets import PRESETS, condition_names, node_names
 from arcloom.rewiring.spec.files import spec_text
 from arcloom.rewiring.spec.versions import Version
 from arcloom.run.runs import Run
@@ -18,8 +19,6 @@ from arcloom.workbench.library import Opened, TheGame
 from arcloom.workbench.replies import Json, for_page
 from arcloom.workbench.standing import standing_of
 from arcloom.workbench.turns import events_of
-from graph.nodes import BUILT_IN, CONDITION_NAMES
-from graph.presets import PRESETS
 
 router = APIRouter(prefix="/runs/{run}/{play}")
 
@@ -50,9 +49,9 @@ def choices(game: TheGame) -> Json:
     return Json(
         {
             "own": rewiring.own_nodes(run),
-            "built_in": list(BUILT_IN),
+            "built_in": list(node_names()),
             "presets": list(PRESETS),
-            "conditions": list(CONDITION_NAMES),
+            "conditions": list(condition_names()),
             "prompts": shipped_prompts() | rewiring.versions(run, play)[-1].prompts,
         }
     )

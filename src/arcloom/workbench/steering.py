@@ -13,7 +13,6 @@ from arcloom.control.rewiring import Answer
 from arcloom.control.seat_client import Seat
 from arcloom.workbench.library import TheLibrary
 from arcloom.workbench.replies import Json, for_page
-from tools.act import PlannedStep
 
 # A letter that takes longer is reported as queued, and the page shows when it has been read.
 WAIT_SECONDS = 3.0
@@ -41,7 +40,10 @@ class Command(ToGames):
     command: str
 
 
-class Press(PlannedStep):
+class Press(BaseModel, extra="forbid"):
+    action: str
+    x: int | None = None
+    y: int | None = None
     step: int | None = None
     """The step whose board the person saw."""
 

@@ -3,9 +3,9 @@ from agents.reviewer import MAX_REPLIES, reviewer
 from arcloom import play
 from arcloom.arena.types import Action
 from arcloom.log.events import ModelCall
-from arcloom.rewiring.spec.toolset import available
+from arcloom.rewiring.presets import PRESETS
 from arcloom.runtime.gate import Move
-from graph.presets import PRESETS
+from arcloom.runtime.tools import default_tools, offered
 from tests.support.model import Answer, Error, call, in_order, model_server, offers, texts
 from tests.support.playing import game_context, log_of
 from tests.support.worlds import KEYS, TURNS_LEFT
@@ -106,5 +106,6 @@ def test_a_helper_has_its_own_model_and_its_failure_is_not_the_games():
 def test_the_seat_is_offered_only_helpers_that_have_a_model(tmp_path):
     with game_context(tmp_path) as context:
         context.models = {"planner": "seat", "modeller": "openai:small"}
-        assert available("modeller", context)
-        assert not available("reviewer", context)
+        tools = offered(default_tools().values(), context)
+        assert "modeller" in tools
+        assert "reviewer" not in tools

@@ -55,7 +55,8 @@ def test_each_turn_is_one_call_with_the_lines_the_status_and_a_picture():
     result, requests = played(following(SOLUTION, batch=2), max_actions=6)
     assert (result.status, result.model_calls) == ("out_of_actions", 3)
     assert [count_pictures(request) for request in requests] == [1, 2, 3]
-    lines = texts(requests[1])[-1].splitlines()
+    played_, *lines = texts(requests[1])[-1].splitlines()
+    assert (played_, requests[1]["messages"][3]["role"]) == ("Played 2 of 2.", "tool")
     assert lines[0].startswith("1 ACTION3: ")
     assert lines[1].startswith("2 ACTION3: ")
     assert "Level 1 of 3, 2 actions spent on it, 4 left in all. Available: ACTION1" in lines[-1]
@@ -122,8 +123,9 @@ def test_half_a_surrogate_pair_from_the_model_does_no_harm():
 def test_of_several_calls_at_once_only_the_first_acts():
     calls = act(SOLUTION[0]).calls + act(RIGHT).calls + call("observe", observation="Walls.").calls
     result, requests = played(in_order(Answer(calls=calls), then=following(SOLUTION)))
-    first, second, third = texts(requests[1])[-4:-1]
-    assert (first, result.score) == ("Played 1 of 1.", 100)
+    first, second, third = texts(requests[1])[-3:]
+    assert first.startswith("Played 1 of 1.\n1 ACTION3: ")
+    assert result.score == 100
     assert second.startswith("Nothing was played")
     assert third.startswith("Kept as")
 
@@ -262,8 +264,8 @@ def test_a_won_level_and_a_won_game_ask_for_reflection():
 def test_a_planner_that_wrote_as_it_won_is_not_asked_again():
     calls = act(*SOLUTION[:7]).calls + call("observe", observation="Turn the key.").calls
     _, requests = played(in_order(Answer(calls=calls), then=following(SOLUTION)), max_actions=8)
-    assert "Level 2 of 3" in texts(requests[1])[-1]
-    assert "Level 1 is won" not in texts(requests[1])[-1]
+    assert "Level 2 of 3" in texts(requests[1])[-2]
+    assert "Level 1 is won" not in str(texts(requests[1]))
 
 
 def test_a_journal_edit_arrives_as_a_new_message():

@@ -9,8 +9,8 @@ from arcloom.arena.errors import UserError
 from arcloom.bundle.contents import GRAPH_FILE, Contents, check_public
 from arcloom.bundle.launcher import JOURNAL_FILE
 from arcloom.bundle.notebook import Target, kernel_metadata
+from arcloom.rewiring.presets import PRESETS
 from arcloom.settings import Settings
-from graph.presets import PRESETS
 from tests.support.command import command
 
 KEY = "sk-0123456789abcdefghij"

@@ -11,7 +11,7 @@ import pytest
 
 from arcloom.bundle import launcher
 from arcloom.games import FOLDER
-from graph.presets import PRESETS
+from arcloom.rewiring.presets import PRESETS
 from tests.support.command import command
 from tests.support.proxy import loopback_server
 from tests.support.servers import arc_server

@@ -6,7 +6,7 @@ import pytest
 from arcloom.arena.errors import UserError
 from arcloom.arena.types import RESET, Action, GameState, Observation, Step
 from arcloom.log.events import Notice, Turn
-from arcloom.log.facts import SEEN
+from arcloom.log.facts import QUIET_UNTIL
 from arcloom.log.game_log import GameLog
 
 
@@ -42,9 +42,9 @@ def test_events_are_read_by_kind_and_keep_any_text(tmp_path):
 def test_a_transaction_logs_all_or_nothing(tmp_path):
     with GameLog(tmp_path / "log.db") as log:
         with pytest.raises(ZeroDivisionError), log.transaction():
-            log.set_fact(SEEN, 4)
+            log.set_fact(QUIET_UNTIL, 4)
             log.add(Notice(text=str(1 / 0)))
-        assert log.fact(SEEN) == -1
+        assert log.fact(QUIET_UNTIL) == 0
 
 
 def test_a_letter_stays_unread_until_it_is_answered(tmp_path):

@@ -11,7 +11,6 @@ from pydantic import BaseModel
 
 from arcloom import ScriptedModel
 from arcloom.chat.conversation import Conversation
-from arcloom.chat.metered import metered_model
 from arcloom.log.events import ModelCall, Said
 from arcloom.runtime.drawing import board_picture
 from arcloom.runtime.signals import Halt
@@ -41,7 +40,7 @@ def test_a_call_is_retried_logged_and_held_to_the_budget(asking):
     server, context = asking
     server.script = in_order(Error(503, "starting"), Answer("Yes."))
     context.budget.max_tokens = 1
-    model = metered_model(context, "critic")
+    model = context.model("critic")
     assert model.invoke("Sound?").text == "Yes."
     assert said(context) == [("critic", "human"), ("critic", "ai")]
     assert [logged.event.role for logged in context.log.events(ModelCall)] == ["critic"]
@@ -52,7 +51,7 @@ def test_a_call_is_retried_logged_and_held_to_the_budget(asking):
 def test_structured_output_works_from_async_code(asking):
     server, context = asking
     server.script = in_order(call("Verdict", sound=True))
-    judge = metered_model(context, "critic").with_structured_output(Verdict)
+    judge = context.model("critic").with_structured_output(Verdict)
     assert asyncio.run(judge.ainvoke("Sound?")) == Verdict(sound=True)
 
 
@@ -64,7 +63,7 @@ def test_an_agents_loop_logs_each_message_once(asking):
     server, context = asking
     server.script = in_order(call("double", number=2), Answer("Four."))
     create_agent = pytest.importorskip("langchain.agents").create_agent
-    agent = create_agent(metered_model(context, "helper"), [double])
+    agent = create_agent(context.model("helper"), [double])
     assert agent.invoke({"messages": "Twice two?"})["messages"][-1].text == "Four."
     assert [kind for _, kind in said(context)] == ["human", "ai", "tool", "ai"]
 
@@ -74,7 +73,7 @@ def test_parallel_calls_run_at_once_and_are_logged_apart(asking):
     together = threading.Barrier(3, timeout=10)
     server.script = lambda request: Answer(str(together.wait()))
     with ThreadPoolExecutor(3) as threads:
-        replies = list(threads.map(metered_model(context, "voter").invoke, "abc"))
+        replies = list(threads.map(context.model("voter").invoke, "abc"))
     assert {reply.text for reply in replies} == {"0", "1", "2"}
     assert [kind for _, kind in said(context)] == ["human", "ai"] * 3
 
@@ -88,7 +87,7 @@ def test_callbacks_and_tracers_see_a_call_once(asking):
 
     counter = Counter()
     with collect_runs() as collector:
-        metered_model(asking[1], "critic").invoke("Sound?", {"callbacks": [counter]})
+        asking[1].model("critic").invoke("Sound?", {"callbacks": [counter]})
     assert counter.starts == len(collector.traced_runs) == 1
 
 
@@ -97,7 +96,7 @@ def test_a_node_can_ask_about_the_planners_conversation_and_leave_it_whole(askin
     planner = Conversation(context, "planner")
     planner.restart("Play.")
     planner.tell("The board.", [board_picture(context)])
-    metered_model(context, "planner").invoke([*planner.outgoing(), ("user", "What now?")])
+    context.model("planner").invoke([*planner.outgoing(), ("user", "What now?")])
     assert count_pictures(server.requests[0]) == 1
     assert Conversation(context, "planner").plain == planner.plain
     assert not any("base64" in str(logged.event) for logged in context.log.events(Said))
@@ -107,4 +106,4 @@ def test_a_bug_in_a_model_object_passes_up_at_once(asking):
     context = asking[1]
     context.connect = lambda name: ScriptedModel(script=lambda texts: [][0])
     with pytest.raises(IndexError):
-        metered_model(context, "critic").invoke("Sound?")
+        context.model("critic").invoke("Sound?")

@@ -94,7 +94,7 @@ def test_what_must_be_sent_back_is_sent_back(tmp_path):
         (sent,) = replies(game.requests[1])
         assert sent["tool_calls"][0]["extra_content"] == signature
         assert sent["reasoning_details"] == [thought | {"text": "Go left.", "signature": "s"}]
-        assert game.planner.conversation.plain[2].reasoning == "Go left."
+        assert game.chat.plain[2].reasoning == "Go left."
 
 
 def test_a_server_that_ignores_streaming_and_sends_an_object_for_arguments(tmp_path):
@@ -244,7 +244,7 @@ def test_the_window_and_pictures_are_taken_from_the_server(tmp_path, pages, pict
 def test_they_are_taken_from_a_known_models_profile(tmp_path):
     profile = {"max_input_tokens": 8192, "image_inputs": False}
     with table(tmp_path, left, arguments={"profile": profile}) as game:
-        assert (game.planner.conversation.window, game.planner.conversation.max_pictures) == (
+        assert (game.chat.window, game.chat.max_pictures) == (
             8192,
             0,
         )

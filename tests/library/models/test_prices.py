@@ -63,7 +63,7 @@ def test_a_tiers_cached_tokens_are_found_under_langchains_name_for_them(tmp_path
     usage["input_token_details"] = {"priority_cache_read": 60, "priority": 30}
     reply = AIMessage("Yes.", usage_metadata=usage)
     with table(tmp_path, None) as game:
-        conversation = game.planner.conversation
+        conversation = game.chat
         monkeypatch.setattr(conversation.partner, "invoke", lambda request, config: reply)
         conversation.ask()
         assert game.calls[0].cached_tokens == 60

@@ -10,14 +10,15 @@ from arcloom.models.repair import mend
 from arcloom.models.wire.arguments import UNREADABLE
 from arcloom.models.wire.streams import Completion, events_in
 from arcloom.runtime.prompts import Prompts
-from arcloom.runtime.tool import Tool
+from arcloom.runtime.tools import schema
+from arcloom.runtime.tools import tool as as_tool
 from tests.support.model import Answer, chunks, completion
 from tools.act import act
 from tools.python import python
 from tools.think import think
 
 seeded = settings(derandomize=True, max_examples=100, database=None, deadline=None)
-TOOLS = [Tool.of(tool).schema(Prompts()) for tool in (act, think, python)]
+TOOLS = [schema(as_tool(tool), Prompts()) for tool in (act, think, python)]
 STEPS = {"steps": [{"action": "ACTION6", "x": 3, "y": 4}]}
 JSON = json.dumps(STEPS)
 LIST = json.dumps(STEPS["steps"])

@@ -22,10 +22,10 @@ from arcloom.log.facts import PAUSED
 from arcloom.log.game_log import GameLog
 from arcloom.log.inbox import GRAPH, PAUSE, SEAT_CALL
 from arcloom.rewiring.edits import Insert, SetModel, SetPrompt, edited
+from arcloom.rewiring.presets import PRESETS
 from arcloom.runtime.controls import Controls
 from arcloom.workbench.library import Opened
 from arcloom.workbench.standing import standing_of
-from graph.presets import PRESETS
 from tests.library.workbench.plays import live, own_node, pacing
 from tests.support.model import model_server
 from tests.support.playing import wait_until

@@ -21,10 +21,10 @@ from arcloom.rewiring.edits import (
     edit_from,
 )
 from arcloom.rewiring.hints import hint_from
+from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.checks import check_roles
 from arcloom.rewiring.spec.drawing import as_mermaid, as_text
 from arcloom.rewiring.spec.files import read_spec, write_spec
-from graph.presets import PRESETS
 
 
 def ways(spec, node):

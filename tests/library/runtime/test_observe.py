@@ -7,16 +7,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from agents.planner.recall import GAME_ROOM, SHARED_ROOM, Recall
 from arcloom.arena.errors import UserError
 from arcloom.journal.entries import Entry, Traits
 from arcloom.journal.events import Recalled
 from arcloom.journal.tables import Tables
+from arcloom.kit import JournalNews
 from arcloom.runtime.evidence import read_rule
 from arcloom.runtime.gate import Move
 from arcloom.runtime.signals import Refusal
 from arcloom.worlds.sandbox.kept import keep_model, recall_model
 from graph.nodes.reflect import reflect
+from memory.recall import GAME_ROOM, SHARED_ROOM, recalled
 from tests.library.journal.views import view, write
 from tests.support.playing import game_context, solution
 from tools.observe import delete_observation, observe
@@ -122,31 +123,35 @@ def test_the_prompt_gets_the_best_evidence_and_the_likest_games(context, journal
     hidden = Entry(text="A needle.", game="keys", author="planner")
     kindred = Entry(text="Kindred.", traits=like, author="planner")
     journal.change(Tables.save, "added", [proven, hidden, kindred, *crowd])
-    (told,) = Recall(context).read()
+    context.conversation = lambda: chat
+    chat = SimpleNamespace(window=128_000)
+    (told,) = recalled(context)
     assert "Proven. (9 plays for)" in told and "Kindred." in told and "needle" not in told
     assert GAME_ROOM < len(told) < GAME_ROOM + SHARED_ROOM + 200
     assert recall(context, "NEEDLE") == f"[{hidden.id}] (assumed) A needle."
     first, search = (logged.event.entries for logged in context.log.events(Recalled))
     assert all(id_ in told for id_ in first) and list(search) == [hidden.id]
-    (short,) = Recall(context, lambda: 4_096).read(afresh=True)
+    chat.window = 4_096
+    (short,) = recalled(context, afresh=True)
     assert "Proven." in short and len(short) < 2_200
 
 
 def test_the_planner_hears_of_each_change_once(context, journal):
     other = view(journal, "keys", seed=1)
     old = write(other, "Old.")
-    reader = Recall(context)
-    assert "Old." in reader.read()[0]
+    context.conversation = lambda: SimpleNamespace(window=128_000)
+    assert "Old." in recalled(context)[0]
     observe(context, "Its own.")
     write(view(journal, "keys", seed=2), "Old.")
     write(view(journal, "trek"), "Another game's lesson.", shared=True)
-    assert reader.read() == []
+    assert recalled(context) == []
     write(other, "New.")
     journal.edit([old.id], game="trek")
-    (told,) = reader.read()
+    (told,) = recalled(context)
     assert "New." in told and f"No longer in the journal: {old.id}" in told
-    assert reader.read() == Recall(context).read() == []
-    assert "Another game's lesson." in reader.read(afresh=True)[0]
+    assert recalled(context) == []
+    assert JournalNews(context).read(9, 9) == ([], [])
+    assert "Another game's lesson." in recalled(context, afresh=True)[0]
 
 
 def test_each_fresh_seed_keeps_its_own_world_model(context, journal):
@@ -162,7 +167,7 @@ def test_each_fresh_seed_keeps_its_own_world_model(context, journal):
 
 def test_only_its_own_lesson_spares_a_play_the_reflection(context, journal):
     def asked():
-        return bool(reflect({"seen": 0}, SimpleNamespace(context=context)))
+        return bool(reflect({"seen": 0}, SimpleNamespace(context=context))["briefing"])
 
     step(context)
     write(view(journal, "trek", run="test"), "A lesson.", step=500, shared=True)

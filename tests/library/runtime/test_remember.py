@@ -1,9 +1,10 @@
 import pytest
 
 from arcloom.runtime.signals import Refusal
+from memory.notes import read_notes
 from tests.support.playing import game_context
 from tools.name import name
-from tools.notes import notes, read_notes
+from tools.notes import notes
 from tools.observe import delete_observation, observe
 
 

@@ -39,7 +39,7 @@ def test_a_batch_that_is_sent_back_costs_no_action(critic, planner_with, model, 
     assert steps(play(graph=planner_with(after=[critic]), model=model, max_actions=1)) == [
         "ACTION3 planner"
     ]
-    assert told[1][-2:] == ["This call was sent back, and not run.", "Not right."]
+    assert told[1][-1] == "This call was sent back, and not run.\nNot right."
 
 
 def test_a_prompt_node_is_shown_the_batch_and_the_planner_hears_its_answer(told):
@@ -145,7 +145,7 @@ def test_a_player_gets_the_planners_briefing(model, told):
 
     play(player=pacer, max_actions=4)
     play(model=model, max_actions=4, fresh=True)
-    assert texts == [messages[-1] for messages in told]
+    assert texts == [messages[-1].removeprefix("Played 1 of 1.\n") for messages in told]
 
 
 def test_a_player_hears_why_it_was_refused(steps):

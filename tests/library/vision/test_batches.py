@@ -1,10 +1,9 @@
 from arcloom.arena.types import Action
 from arcloom.runtime.gate import Move
 from arcloom.runtime.step_lines import step_lines
-from arcloom.runtime.tool import Tool
 from arcloom.vision.words.batches import batch_lines
 from tests.library.vision.boards import HERO, Film, block, draw
-from tests.support.playing import game_context
+from tests.support.playing import game_context, use_tool
 from tests.support.solutions import SOLUTIONS
 from tools.act import act
 
@@ -48,7 +47,7 @@ def test_a_first_pickup_and_a_break_in_a_pattern_are_news_and_a_second_pickup_is
 
 def play(context, actions, **arguments):
     steps = [action.name for action in actions]
-    return Tool.of(act).run(context, {"steps": steps, **arguments}).text
+    return use_tool(context, act, **{"steps": steps, **arguments}).text
 
 
 def test_a_quiet_batch_keeps_its_news(tmp_path):

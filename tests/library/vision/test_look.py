@@ -5,9 +5,8 @@ from langgraph.runtime import Runtime
 from PIL import Image
 
 from arcloom.runtime.signals import Refusal
-from arcloom.runtime.tool import Tool
 from graph.nodes.delta import delta
-from tests.support.playing import game_context
+from tests.support.playing import game_context, use_tool
 from tests.support.solutions import SOLUTIONS
 from tools.act import act
 from tools.look import look
@@ -15,7 +14,7 @@ from tools.look import look
 
 def play(context, actions):
     steps = [{"action": action.name} for action in actions]
-    Tool.of(act).run(context, {"steps": steps, "because": "to have something to look at"})
+    use_tool(context, act, **{"steps": steps, "because": "to have something to look at"})
 
 
 @pytest.fixture
@@ -23,7 +22,7 @@ def ask(tmp_path):
     """Calls `look` once the first level of a bundled game is won."""
     with game_context(tmp_path, "keys") as context:
         play(context, SOLUTIONS["keys"][0])
-        yield lambda **arguments: Tool.of(look).run(context, arguments)
+        yield lambda **arguments: use_tool(context, look, **arguments)
         assert len(context.history) == len(SOLUTIONS["keys"][0]) + 1, "looking costs no action"
 
 

@@ -13,7 +13,8 @@ from arcloom.arena.types import RESET, Action
 from arcloom.runtime.gate import Move
 from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.signals import Refusal
-from arcloom.runtime.tool import Tool
+from arcloom.runtime.tools import schema
+from arcloom.runtime.tools import tool as as_tool
 from arcloom.worlds.rule_model import keeper
 from tests.support.model import Answer, call, in_order, model_server, offers, texts
 from tests.support.playing import game_context, solution
@@ -220,4 +221,4 @@ def test_the_reference_has_the_language_and_the_schema_does_not():
     for_made_games = {"|", "mark", "origin", "backdrop", "glide", "follow", "fog"}
     words = {*WORDS, *KIND_FLAGS, *EFFECTS, *EVENTS} - for_made_games
     assert words - set(re.findall(r"\w+", reference)) == set()
-    assert len(str(Tool.of(world_model).schema(Prompts()))) < 1_600
+    assert len(str(schema(as_tool(world_model), Prompts()))) < 1_600

@@ -2,13 +2,16 @@
 
 from contextlib import contextmanager
 
-from agents.planner.planner import Planner
+from langgraph.runtime import Runtime
+
+from arcloom import nodes
 from arcloom.log.events import ModelCall, Notice
 from arcloom.models.providers import Providers
 from arcloom.runtime.drawing import board_picture
-from arcloom.runtime.tool import Tool
+from arcloom.runtime.state import Progress
+from arcloom.runtime.tools import offered
 from tests.support.model import model_server
-from tests.support.playing import game_context
+from tests.support.playing import game_context, in_a_node
 from tools.act import act
 from tools.think import think
 
@@ -16,16 +19,19 @@ from tools.think import think
 class Table:
     def __init__(self, server, context):
         self.server, self.context, self.requests = server, context, server.requests
-        self.planner = context.part(Planner)
+        self.chat = context.conversation()
 
     def turn(self, turns=1):
         """As the planner's graph plays them: brief, then plan and use tools until it has acted."""
         for _ in range(turns):
-            steps = len(self.context.history)
-            self.planner.brief([], [board_picture(self.context)])
-            while len(self.context.history) == steps:
-                self.planner.plan()
-                self.planner.use_tools()
+            in_a_node(self.context, self._turn)
+
+    def _turn(self):
+        context, runtime = self.context, Runtime(context=self.context)
+        step, context.turn = len(context.history) - 1, Progress()
+        state = {"step": step, "seen": step, "briefing": [], "pictures": [board_picture(context)]}
+        while len(context.history) - 1 == step:
+            nodes.tools(state | nodes.plan(state, runtime), runtime)
 
     @property
     def actions(self):
@@ -47,5 +53,5 @@ def table(folder, script, pages=(), model="openai:scripted", arguments=(), api=N
         given = {"openai_api": api, "options": context.options, "arguments": dict(arguments)}
         context.connect = Providers(openai_url=server.url, **given).connect
         context.models = {"planner": model}
-        context.tools = {tool.name: tool for tool in map(Tool.of, (act, think))}
+        context.tools = offered((act, think), context)
         yield Table(server, context)

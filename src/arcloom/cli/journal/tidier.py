@@ -8,10 +8,10 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.utils.json import parse_json_markdown
 from pydantic import BaseModel, StringConstraints
 
+from arcloom.chat.journal_news import entry_line
 from arcloom.journal.entries import MAX_TEXT, OBSERVATION, Entry
 from arcloom.journal.tidying import Proposal, lesson, merge
 from arcloom.runtime.prompts import Prompts
-from tools.recall import entry_line
 
 # Characters of entries in the one request: about 15,000 tokens.
 ROOM = 60_000

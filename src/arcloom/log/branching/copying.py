@@ -16,7 +16,7 @@ from arcloom.log.branching.snapshots import (
     has_table,
     newest_snapshot,
 )
-from arcloom.log.events import GraphVersion, Hinted, Said, Turn
+from arcloom.log.events import GraphVersion, Said, Turn
 from arcloom.log.game_log import GameLog
 from arcloom.log.transcript import PICTURE, read_message
 
@@ -105,9 +105,6 @@ def _deduced(folder: Path, branch: GameLog, cut: Cut) -> tuple[Snapshot, list[st
         if said.event.role == "planner" and message.speaker == "system":
             known[facts.SYSTEM_PROMPT.name] = message.text
         elif said.event.role == "planner" and message.speaker == "ai":
-            known[facts.SEEN.name] = known[facts.BRIEFED.name] = said.step
-            heard = [hint.number for hint in branch.events(Hinted) if hint.number < said.number]
-            known[facts.HINTS_HEARD.name] = max(heard, default=0)
             for call in message.calls:
                 if call.tool == "notes" and isinstance(text := call.arguments.get("text"), str):
                     files[NOTES] = text.encode(errors="replace")

@@ -8,6 +8,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 
+from arcloom.rewiring.prompt_node import prompt_node
 from arcloom.rewiring.spec import schema
 from arcloom.rewiring.spec.checks import check_graph, check_roles
 from arcloom.rewiring.spec.guard import Node, guarded, own_node
@@ -19,7 +20,6 @@ from arcloom.rewiring.spec.updates import state_with
 from arcloom.rewiring.spec.versions import Version
 from arcloom.runtime.context import Context
 from arcloom.runtime.prompts import Prompts
-from graph.nodes.prompt import prompt_node
 
 
 def build(version: Version, loader: Loader) -> StateGraph[Any, Context]:

@@ -7,6 +7,7 @@ from itertools import combinations
 
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import SEAT
+from arcloom.rewiring.presets import condition_names, node_names
 from arcloom.rewiring.spec.references import parse
 from arcloom.rewiring.spec.schema import (
     END,
@@ -20,7 +21,6 @@ from arcloom.rewiring.spec.schema import (
     is_prompt_file,
     is_reference,
 )
-from graph.nodes import BUILT_IN, CONDITION_NAMES
 
 NODE_NAME = re.compile(r"[a-z][a-z0-9_-]{0,39}")
 MAX_NODES = 100
@@ -77,9 +77,11 @@ def _check_node(name: str, node: NodeSpec) -> None:
         raise UserError(f"The name {name} is reserved. Choose another.")
     if bool(node.use) == bool(node.prompt):
         raise UserError(f"The node {name} needs either a function or a prompt.")
-    if node.use and node.use not in BUILT_IN and not is_reference(node.use):
-        raise UserError(f"{node.use!r} is not FILE.py:function or one of {', '.join(BUILT_IN)}.")
-    if node.acts and (node.asks or node.use in BUILT_IN):
+    if node.use and node.use not in node_names() and not is_reference(node.use):
+        raise UserError(
+            f"{node.use!r} is not FILE.py:function or one of {', '.join(node_names())}."
+        )
+    if node.acts and (node.asks or node.use in node_names()):
         raise UserError(f"Only a function of yours can be marked as acting, unlike {name}.")
 
 
@@ -89,9 +91,9 @@ def _check_edges(spec: GraphSpec) -> None:
             if name != limit and name not in spec.nodes:
                 raise UserError(f"An edge names {name!r}, which is no node of this graph.")
         if edge.when and not (
-            edge.when in CONDITION_NAMES or edge.answer or is_reference(edge.when)
+            edge.when in condition_names() or edge.answer or is_reference(edge.when)
         ):
-            known = ", ".join(CONDITION_NAMES)
+            known = ", ".join(condition_names())
             raise UserError(f"The conditions are {known} or FILE.py:NAME, not {edge.when!r}.")
     for name in (START, *spec.nodes):
         is_last = [not edge.when or bool(edge.answer) for edge in spec.edges_from(name)]

@@ -8,6 +8,7 @@ from typing import Any
 from langgraph.graph import StateGraph
 
 from arcloom.arena.errors import UserError
+from arcloom.rewiring.conditions import ELSE, FirstOf, conditions_by_name
 from arcloom.rewiring.spec.checks import check_graph
 from arcloom.rewiring.spec.loading import Loader, built_in_name, function_of
 from arcloom.rewiring.spec.references import (
@@ -19,11 +20,10 @@ from arcloom.rewiring.spec.references import (
     split,
 )
 from arcloom.rewiring.spec.schema import END, GOTO, START, Edge, GraphSpec, NodeSpec, node_name
-from arcloom.rewiring.spec.toolset import PLANNER_TOOLS
 from arcloom.rewiring.spec.versions import Version
 from arcloom.runtime.context import Context
 from arcloom.runtime.state import State
-from graph.conditions import CONDITIONS, ELSE, FirstOf
+from arcloom.runtime.tools import default_tools
 
 type AnyGraph = StateGraph[Any, Any, Any, Any]
 
@@ -55,7 +55,7 @@ def derived(reference: str, known: Mapping[str, str] | None = None) -> GraphSpec
         source=reference if is_own or graph.state_schema is not State else "",
         nodes=nodes,
         edges=tuple(edges),
-        tools=tuple(map(named, asked.get("tools", PLANNER_TOOLS if has_tools else ()))),
+        tools=tuple(map(named, asked.get("tools", default_tools() if has_tools else ()))),
         vetoes=tuple(map(named, asked.get("vetoes", ()))),
         prompt_set=asked.get("prompt_set", ""),
     )
@@ -108,7 +108,9 @@ def _routed(source: str, label: str, ends: list[str]) -> list[Edge]:
 def _built_in_chain(source: str, router: object, ends: Mapping[Any, str] | None) -> list[Edge]:
     """The edges of a router that uses built-in conditions alone; otherwise none."""
     conditions = router.conditions if isinstance(router, FirstOf) else (router,)
-    names = [next((n for n, c in CONDITIONS.items() if c is one), "") for one in conditions]
+    names = [
+        next((n for n, c in conditions_by_name().items() if c is one), "") for one in conditions
+    ]
     if not all(names):
         return []
     answers = [*names, ELSE] if isinstance(router, FirstOf) else [True, False]

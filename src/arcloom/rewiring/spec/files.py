@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 from pydantic import ValidationError
 
 from arcloom.arena.errors import UserError
+from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.checks import check_graph
 from arcloom.rewiring.spec.references import anchored, read_text, reference_to, sources_for, split
 from arcloom.rewiring.spec.schema import END, START, Edge, GraphSpec, NodeSpec, complaint, node_name
-from graph.presets import PRESETS
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph, StateGraph

@@ -126,14 +126,14 @@ def guarded(name: str, run: Node, schema: type) -> Node:
             if not has_been_refused and not state.get("proposal"):
                 context.log.add(Notice(text=context.redact(f"{name} was refused: {refusal}")))
             has_been_refused = True
-            return _refused(state, str(refusal))
+            return _refused(state, context, str(refusal))
         try:
             is_command = isinstance(update, Command)
             values = usable(update.update if is_command else update, state, schema, context)
         except (TypeError, ValueError, RecursionError) as error:
             raise NodeFault(name, f"returned something unusable: {error}") from None
         if values.get("proposal"):
-            context.proposer = name
+            context.turn.proposer = name
         return replace(update, update=values) if is_command else values
 
     return node
@@ -151,10 +151,11 @@ def blaming(name: str, verb: str, *passing: type[Exception]) -> Iterator[None]:
         raise NodeFault(name, f"{verb} {in_brief(error)}") from error
 
 
-def _refused(state: State, reason: str) -> State:
-    if state.get("proposal") or state.get("briefed"):
+def _refused(state: State, context: Context, reason: str) -> State:
+    if state.get("proposal") or context.turn.briefed:
         return {"briefing": [reason], "proposal": []}
-    return {"briefing": [reason], "heard": len(state.get("briefing", ()))}
+    context.turn.heard = len(state.get("briefing", ()))
+    return {"briefing": [reason]}
 
 
 def _copied(state: Any) -> Any:

@@ -4,7 +4,6 @@ import inspect
 import sys
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,15 +14,14 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 
 from arcloom import starter
 from arcloom.arena.errors import UserError
+from arcloom.rewiring.presets import node_names
 from arcloom.rewiring.spec.references import GIVEN, NO_FILE, parse, split
 from arcloom.rewiring.spec.schema import is_reference
-from arcloom.rewiring.spec.toolset import TOOLS
 from arcloom.rewiring.spec.versions import Version
 from arcloom.runtime.faults import in_brief
-from arcloom.runtime.prompts import Prompts
-from arcloom.runtime.tool import Tool
+from arcloom.runtime.tools import default_tools, schema
+from arcloom.runtime.tools import tool as as_tool
 from arcloom.vision.perceiver import Perceiver, PerceiverFactory
-from graph.nodes import BUILT_IN
 
 _loading = ContextVar("loading", default=False)
 
@@ -71,16 +69,17 @@ class Loader:
             raise UserError("interrupt_before and interrupt_after can't work: call interrupt().")
         return found.builder
 
-    def tools(self, version: Version) -> list[Tool]:
-        tools: dict[str, Tool] = {}
+    def tools(self, version: Version) -> list[BaseTool]:
+        tools: dict[str, BaseTool] = {}
+        listed = default_tools() if version.spec.tools else {}
         for name in version.spec.tools:
-            if name in TOOLS:
-                tools[name] = Tool.of(TOOLS[name], name)
+            if name in listed:
+                tools[name] = listed[name]
             elif is_reference(name):
                 tool = _own_tool(self.find(name, version.sources))
                 tools[tool.name] = tool
             else:
-                raise UserError(f"{name!r} is not FILE.py:function or one of {', '.join(TOOLS)}.")
+                raise UserError(f"{name!r} is not FILE.py:function or one of {', '.join(listed)}.")
         return list(tools.values())
 
     def vetoes(self, version: Version) -> list[Callable[..., Any]]:
@@ -106,6 +105,8 @@ class Loader:
             code = compile(parse(path, text), path, "exec")
             module = ModuleType(f"arcloom_user_{Path(path).stem}")
             module.__file__ = path
+            if _is_preset(path):
+                vars(module)["__builtins__"] = starter.BUILTINS
             # Dataclasses and type hints look their module up by name.
             sys.modules[module.__name__] = module
             # As for a script, so that the file can import its neighbours.
@@ -130,14 +131,14 @@ def refuse_while_loading() -> None:
 
 
 def built_in(name: str) -> Callable[..., Any]:
-    node: Callable[..., Any] = getattr(import_module(f"graph.nodes.{BUILT_IN[name]}"), name)
+    node: Callable[..., Any] = getattr(starter.load("graph.nodes"), name)
     return node
 
 
 def built_in_name(function: object) -> str:
     """Empty if it is not a built-in node."""
     name = getattr(function, "__name__", "")
-    return name if name in BUILT_IN and built_in(name) is function else ""
+    return name if name in node_names() and built_in(name) is function else ""
 
 
 def function_of(runnable: object) -> Any:
@@ -157,10 +158,10 @@ def _is_preset(path: str) -> bool:
     return Path(path).parent == starter.ROOT / "graph" / "presets"
 
 
-def _own_tool(function: Callable[..., Any] | BaseTool) -> Tool:
+def _own_tool(function: Callable[..., Any] | BaseTool) -> BaseTool:
     try:
-        tool = Tool.of(function)
-        tool.schema(Prompts())
+        tool = as_tool(function)
+        schema(tool)
     except Exception as error:
         raise UserError(f"Can't make a tool of {function!r}: {in_brief(error)}.") from error
     return tool

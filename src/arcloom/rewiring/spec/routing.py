@@ -10,13 +10,13 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command, Send
 
 from arcloom.arena.errors import UserError
+from arcloom.rewiring.conditions import conditions_by_name
 from arcloom.rewiring.spec.guard import NodeFault, blaming, invoked, runnable_of
 from arcloom.rewiring.spec.loading import Loader
 from arcloom.rewiring.spec.schema import END, GOTO, START, Edge, is_reference, node_name
 from arcloom.rewiring.spec.updates import as_schema
 from arcloom.rewiring.spec.versions import Version
 from arcloom.runtime.context import Context
-from graph.conditions import CONDITIONS
 
 type Target = str | Send
 type Ask = Callable[[Any, Runtime[Context], RunnableConfig], Any]
@@ -101,7 +101,7 @@ class Routing:
 
     def _condition(self, edge: Edge) -> Ask:
         if not is_reference(edge.when):
-            return lambda state, runtime, _: CONDITIONS[edge.when](state, runtime)
+            return lambda state, runtime, _: conditions_by_name()[edge.when](state, runtime)
         runnable = runnable_of(self._loader.find(edge.when, self._sources), edge.when)
 
         def holds(state: Any, runtime: Runtime[Context], config: RunnableConfig) -> bool:

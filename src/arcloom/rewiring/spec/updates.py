@@ -1,6 +1,5 @@
 """The state that a user's graph plays with, and the checks on what their nodes write to it."""
 
-import operator
 from dataclasses import dataclass, fields, is_dataclass
 from functools import lru_cache
 from typing import (
@@ -24,9 +23,9 @@ from langgraph.types import Overwrite
 from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
+from arcloom.rewiring.presets import node_names
 from arcloom.runtime.context import Context
 from arcloom.runtime.state import State
-from graph.nodes import BUILT_IN
 
 # The whole state is written to the log at every turn.
 MAX_SCRATCH_BYTES = 1_000_000
@@ -113,7 +112,7 @@ def usable(update: Any, state: Any, schema: type, context: Context) -> dict[str,
     values = {
         key: value
         for key, value in (update or {}).items()
-        if not (key in READ_ONLY and value == before.get(key))
+        if not (key in READ_ONLY and value == before.get(key)) and key not in ("briefed", "heard")
     }
     # As in LangGraph, the keys that a subgraph doesn't share stay its own.
     values = {
@@ -142,8 +141,6 @@ def _written(key: str, value: Any, before: dict[str, Any], schema: type, context
             return _proposal(value or [])
         case "scratch":
             return _scratch(value or {}, before.get(key, {}), context.node)
-        case "briefed" | "heard":
-            return operator.index(value) if key == "heard" else bool(value)
     return _storable(key, value)
 
 
@@ -179,7 +176,7 @@ def _scratch(values: object, before: dict[str, Any], node: str) -> dict[str, Any
     """As the checkpoint will give them back."""
     if not isinstance(values, dict):
         raise TypeError("scratch is a dict of values by node name")
-    own = {key: value for key, value in values.items() if key == node or key not in BUILT_IN}
+    own = {key: value for key, value in values.items() if key == node or key not in node_names()}
     for key in values.keys() - own.keys():
         if values[key] != before.get(key):
             raise ValueError(f"scratch[{key!r}] belongs to a built-in node")

@@ -78,13 +78,18 @@ def board_png(
     before: Board | None = None,
     names: Names | None = None,
     palette: Palette = PALETTE,
+    scale: int = SCALE,
+    rulers: bool = True,
 ) -> bytes:
     """The board with its things labelled, and what differs from `before` ringed in mint."""
-    return png(board_canvas(percept, before, names or {}, palette).pixels, palette)
+    canvas = board_canvas(percept, before, names or {}, palette, scale)
+    return png(canvas.pixels if rulers else canvas.grid, palette)
 
 
-def board_canvas(percept: Percept, before: Board | None, names: Names, palette: Palette) -> Canvas:
-    canvas, inks = Canvas(percept.board, SCALE), contrasting(palette)
+def board_canvas(
+    percept: Percept, before: Board | None, names: Names, palette: Palette, scale: int = SCALE
+) -> Canvas:
+    canvas, inks = Canvas(percept.board, scale), contrasting(palette)
     arrays = panels_among(percept.things, percept.grid, percept.status_cells)
     panels = union(array.box.grown(1).cells for array in arrays)
     things = _worth_a_label(percept, names, panels)
@@ -248,7 +253,7 @@ def _label(
     labelled, beside = [], 0
     for thing in things:
         text, cells = label(thing.id, names).removeprefix("#"), thing.cells
-        width = max(2, -(-text_width(text) // SCALE))
+        width = max(2, -(-text_width(text) // canvas.scale))
         for box, inside in _spots(thing, width):
             under, colour = box.cells, percept.board.item(box.y0, box.x0)
             if under & ~(free & planes[colour] & (cells if inside else ~cells)):
@@ -262,7 +267,7 @@ def _label(
                     continue
                 _draw_leader(canvas, box, leader, inks[percept.board])
                 beside, free = beside + 1, free & ~crossed
-            x, y = (box.x0 + box.x1) * SCALE // 2, (box.y0 + box.y1) * SCALE // 2
+            x, y = (box.x0 + box.x1) * canvas.scale // 2, (box.y0 + box.y1) * canvas.scale // 2
             write(canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour])
             free &= ~under
             labelled.append(cells)
@@ -297,5 +302,6 @@ def _leader(box: Box, thing: Thing) -> list[Vector]:
 
 def _draw_leader(canvas: Canvas, box: Box, leader: list[Vector], inks: Pixels) -> None:
     for x, y in leader:
-        cell = canvas.grid[y * SCALE : (y + 1) * SCALE, x * SCALE : (x + 1) * SCALE]
-        (cell if box.y0 <= y < box.y1 else cell.T)[SCALE // 2] = inks[y, x]
+        scale = canvas.scale
+        cell = canvas.grid[y * scale : (y + 1) * scale, x * scale : (x + 1) * scale]
+        (cell if box.y0 <= y < box.y1 else cell.T)[scale // 2] = inks[y, x]

@@ -7,6 +7,7 @@ from typing import Any
 
 from arcloom.arena.rules import RuleError
 from arcloom.arena.rules.model import MAX_LINE
+from arcloom.runtime.batches import play_batch, report
 from arcloom.runtime.context import Context
 from arcloom.runtime.gate import MAX_BATCH, Move, Remark
 from arcloom.runtime.signals import Refusal
@@ -27,7 +28,6 @@ from arcloom.worlds.sandbox.inside.rules import Ending
 from arcloom.worlds.sandbox.kept import keep_model
 from arcloom.worlds.sandbox.kernel import WATCH_SECONDS, Kernel
 from arcloom.worlds.sandbox.messages import Proven
-from tools.act import play_batch, report
 
 # A search runs in the harness, beside the other games of a swarm.
 MAX_SEARCH_BYTES = 200 * 2**20
@@ -127,7 +127,7 @@ class Keeper:
         try:
             steps = with_claims(replay, self._moments[-1], route[:MAX_BATCH])
             moves = [Move(action_of(key), expect, because) for key, expect in steps]
-            return report(play_batch(self._context, moves, allow_noops=True, quiet=False))
+            return report(play_batch(self._context, moves, allow_noops=True))
         except (Refusal, RuleError) as error:
             return str(error)
 

@@ -7,13 +7,15 @@ from contextlib import contextmanager
 from itertools import batched
 from typing import Any, cast
 
+from arcloom import starter
 from arcloom.arena.types import Action, Step
 from arcloom.journal.entries import Belief
+from arcloom.runtime.batches import play_batch, why_stopped
 from arcloom.runtime.context import Context
 from arcloom.runtime.drawing import palette_of
 from arcloom.runtime.gate import Move, Remark
 from arcloom.runtime.signals import Refusal
-from arcloom.runtime.tool import Reply
+from arcloom.runtime.tools import Reply
 from arcloom.vision.percept import Percept
 from arcloom.vision.pictures.boards import grid_png
 from arcloom.worlds.sandbox.inside.limits import MAX_ACTIONS
@@ -22,8 +24,6 @@ from arcloom.worlds.sandbox.messages import Act, Done, Observe, Picture
 from arcloom.worlds.sandbox.output import printable
 from arcloom.worlds.sandbox.process import Allowance, Lost, Process
 from arcloom.worlds.sandbox.selfcheck import python_is_on
-from tools.act import play_batch, why_stopped
-from tools.observe import observe
 
 # The kernel interrupts its own code on time, and lives on. This much later, it is killed.
 GRACE_SECONDS = 3.0
@@ -163,6 +163,7 @@ class Kernel:
         self._observations_left -= 1
         # The journal checks the status, and names the ones that it takes.
         status = cast(Belief, wanted.status)
+        observe = starter.load("tools.observe").observe
         try:
             return {"kept": observe(self._context, printable(wanted.text), status, wanted.shared)}
         except Refusal as refusal:

@@ -5,9 +5,9 @@ import json
 import pytest
 from jsonschema import Draft202012Validator
 
-from agents.planner.loops import legal_batch
 from arcloom.arena.types import Action
 from arcloom.chat.conversation import Conversation
+from arcloom.chat.forcing import legal_batch
 from arcloom.runtime.signals import Halt, Refusal
 from tests.support.model import Answer, act, call, in_order, texts
 from tests.support.playing import game_context
@@ -71,7 +71,7 @@ def test_a_loop_of_no_ops_is_named_then_refused_then_forced_out_of(tmp_path):
         while game.actions[-1:] != ["ACTION4"]:
             game.turn()
         noops = [p for p in game.context.history.since(1) if p.noop]
-        told = [m.text for m in game.planner.conversation.plain if "in a loop" in m.text]
+        told = [m.text for m in game.chat.plain if "in a loop" in m.text]
         assert len(noops) == 8
         assert "3 times" in told[0]
         assert "ACTION2" not in allowed(game.requests[-1])
@@ -93,8 +93,8 @@ def test_copies_of_a_call_are_taken_out_of_view(tmp_path):
     with table(tmp_path, until_forced) as game:
         game.turn()
         assert [json.dumps(r).count("The wall, again.") for r in game.requests] == [0, 1, 2, 1]
-        assert "copies were removed" in texts(game.requests[-1])[-2]
-        assert Conversation(game.context, "planner").plain == game.planner.conversation.plain
+        assert "copies were removed" in texts(game.requests[-1])[-1]
+        assert Conversation(game.context, "planner").plain == game.chat.plain
 
 
 def test_a_model_that_nothing_can_move_fails_with_advice(tmp_path):

@@ -4,12 +4,11 @@ from collections.abc import Callable
 
 from langgraph.runtime import Runtime
 
-from agents.planner.briefing import status_line
-from arcloom.chat.calls import call_in_words, call_of
-from arcloom.chat.conversation import conversation_of
+from arcloom.chat.calls import call_in_words
 from arcloom.runtime.context import Context
 from arcloom.runtime.drawing import board_picture
 from arcloom.runtime.state import State
+from arcloom.turns.player import status_line
 
 
 def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]], State]:
@@ -17,13 +16,13 @@ def prompt_node(name: str, question: str) -> Callable[[State, Runtime[Context]],
 
     def ask(state: State, runtime: Runtime[Context]) -> State:
         context = runtime.context
-        conversation = conversation_of(context, name)
+        conversation = context.conversation(name)
         conversation.restart(context.prompts.render("prompt_node"))
         lines = [*state["briefing"], status_line(context)]
-        if calls := [call_in_words(call_of(call)) for call in state["proposal"]]:
+        if calls := [call_in_words(call) for call in state["proposal"]]:
             lines.append(context.prompts.render("proposal", calls=calls))
         text = "\n".join([*lines, "", question])
-        conversation.show(text, state["pictures"] or [board_picture(context)])
+        conversation.tell(text, state["pictures"] or [board_picture(context)])
         answer = conversation.ask().text.strip()
         return {"briefing": [f"{name}: {answer}"], "scratch": {name: answer}}
 

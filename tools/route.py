@@ -1,23 +1,13 @@
-"""The planner's tools that borrow the explorer."""
+"""route: the shortest way that the explorer knows to a cell, or back to an earlier board."""
 
 from typing import Annotated
 
 from pydantic import Field
 
-from arcloom.arena.types import SIZE
-from arcloom.explorer import play
-from arcloom.runtime.context import Context
-from arcloom.runtime.gate import MAX_BATCH
-from arcloom.runtime.signals import Refusal
-from tools.act import listing, report
+from arcloom import Context, Refusal
+from arcloom.kit import MAX_BATCH, SIZE, explorer, listing, report
 
 type Coordinate = Annotated[int, Field(ge=0, lt=SIZE)]
-
-
-def explore(context: Context, n: Annotated[int, Field(ge=1, le=MAX_BATCH)]) -> str:
-    played = play.explore(context, n)
-    ending = " The level is won." if context.history.latest.level_won else ""
-    return "\n".join([f"Played {played} of {n}.{ending}", *play.knowledge(context)])
 
 
 def route(
@@ -27,7 +17,7 @@ def route(
     step: int | None = None,
     go: bool = True,
 ) -> str:
-    brain, history = context.part(play.Player).brain, context.history
+    brain, history = context.part(explorer.Player).brain, context.history
     if x is not None and y is not None and step is None:
         moves, aim = brain.route_to_cell(x, y), f"{x},{y}"
     elif step is not None and x is None and y is None:

@@ -1,27 +1,43 @@
-"""The seat: a model that is a person or an outside agent, whose calls arrive in the inbox."""
+"""The seat: a person or an outside agent as the planner, whose calls arrive in the inbox."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from langchain_core.messages import AIMessage
 
 from arcloom.log.facts import SEAT_WAITING
 from arcloom.log.inbox import POLL_SECONDS, SEAT_CALL, STALE
-from arcloom.log.transcript import Message
 from arcloom.models.providers import SEAT
-from arcloom.runtime.context import Context
 from arcloom.runtime.signals import TurnOver
 
+if TYPE_CHECKING:
+    from arcloom.chat.chat import Chat
 
-def await_call(context: Context, conversation: Sequence[Message]) -> AIMessage:
+
+def take_turn(chat: "Chat", state: Mapping[str, Any]) -> NoReturn:
+    """Run the seat's calls until one acts. No later node gets to judge or outvote them."""
+    context = chat.context
+    steps = len(context.history)
+    chat.offer(context.tool_schemas())
+    while len(context.history) == steps:
+        chat.add(_await_call(chat))
+        for answer in chat.run(chat.waiting, state):
+            for command in answer.commands:
+                context.turn.updates |= command.update or {}
+    raise TurnOver
+
+
+def _await_call(chat: "Chat") -> AIMessage:
     """Wait for a letter `{"tool": ..., "arguments": ...}`, and return it as a model's message.
 
     The letter is answered when the seat is next asked, for then the log holds all that followed
     from it. The call carries the letter's number, so a crash can't make it run twice. A letter
     may say who it is `by`, and the one `step` at which it is good.
     """
+    context = chat.context
     inbox, controls = context.log.inbox, context.gate.controls
-    made = {call.id for message in conversation for call in message.calls}
+    made = {call.id for message in chat.plain for call in message.calls}
     context.log.set_fact(SEAT_WAITING, True)
     try:
         with controls.waiting():

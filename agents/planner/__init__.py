@@ -1,1 +1,0 @@
-"""The planner: one long conversation that plays through its tools."""
