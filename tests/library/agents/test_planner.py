@@ -333,3 +333,8 @@ def test_in_tiered_the_planner_gets_the_levels_that_resist():
         assert [record.by for record in log.records(1)] == ["explorer"] * 3 + ["planner"] * 2
         assert len(log.events(Restarted)) == 1
     assert "\n3 ACTION" in texts(requests[0])[1]
+
+
+def test_the_batch_that_ends_the_game_gets_its_lines():
+    _, requests = played(following(SOLUTION))
+    assert f"{len(SOLUTION)} {SOLUTION[-1].name}: " in texts(requests[-1])[-1]

@@ -76,8 +76,8 @@ def test_a_fork_remembers_the_past_and_not_the_future(home, source):
 
 def test_a_fork_inside_a_batch_is_told_what_was_played(home, source):
     arcloom.fork("source", step=5, max_actions=7, name="branch")
-    *_, interrupted, briefing = texts(source.requests[0])
-    assert "1 actions were played" in interrupted and "Step 5." in briefing
+    answer = texts(source.requests[0])[-1]
+    assert "1 actions were played" in answer and "Step 5." in answer
     assert (home / "runs/branch/keys-0/notes.md").read_text() == "note-four"
     assert command("verify", "branch").code == 0
 

@@ -56,7 +56,7 @@ def test_after_a_model_outage_the_conversation_goes_on():
         model.script, model.requests = winning, []
         (game,) = resume().games
     assert (game.status, game.actions) == ("won", len(solution("keys")))
-    assert texts(model.requests[0])[: len(before)] == before
+    assert "".join(texts(model.requests[0])).startswith("".join(before))
 
 
 def test_a_finished_game_is_left_alone_unless_its_budget_is_raised():

@@ -37,8 +37,8 @@ def test_conversations_have_tools_pictures_reasoning_and_rewards(runs):
     lost, won = rows(sft)
     assert (lost["rewards"], won["rewards"], won["steps"]) == ([0, 0], [0, 1], [0, 2])
     roles = [message["role"] for message in won["messages"]]
-    assert roles == ["system", "user", "assistant", "tool", "user", "assistant"]
-    *_, answer, _, reply = won["messages"]
+    assert roles == ["system", "user", "assistant", "tool", "assistant"]
+    *_, answer, reply = won["messages"]
     assert answer["name"] == "act" and reply["thinking"] == THOUGHT["reasoning_content"]
     assert reply["tool_calls"][0]["function"]["arguments"] == {"steps": steps_of(KEYS[2:7])}
     assert "act" in [tool["function"]["name"] for tool in won["tools"]]
