@@ -3,14 +3,16 @@ from langgraph.runtime import Runtime
 
 from arcloom.arena.errors import OutcomeUnknown
 from arcloom.arena.types import Action, GameState
-from arcloom.explorer import play, tools
+from arcloom.explorer import play
 from arcloom.log.events import Dispositions, Hinted
 from arcloom.log.inbox import HINT
 from arcloom.runtime.gate import Move
 from arcloom.runtime.signals import Halt, Refusal
 from graph.nodes.explore import explore as explore_node
-from tests.support.playing import game_context
+from tests.support.playing import game_context, use_tool
 from tests.support.solutions import SOLUTIONS
+from tools.explore import explore
+from tools.route import route
 
 
 def explore_to_the_end(context):
@@ -135,7 +137,7 @@ def test_the_log_shows_the_dispositions_which_move_only_if_allowed(tmp_path, ada
 
 def test_the_explore_tool_is_bounded_and_reports_what_it_learnt(tmp_path):
     with game_context(tmp_path, "keys") as context:
-        reply = tools.explore(context, 6)
+        reply = use_tool(context, explore, n=6).text
         assert len(actions_of(context)) == 6
         assert reply.startswith("Played 6 of 6.") and " moves the " in reply
 
@@ -144,9 +146,9 @@ def test_route_returns_to_an_earlier_board(tmp_path):
     with game_context(tmp_path, "keys") as context:
         walk(context, SOLUTIONS["keys"][0][:2])
         wanted = context.history.percept(1).board[:56]
-        assert "Played 1 of 1" in tools.route(context, step=1)
+        assert "Played 1 of 1" in use_tool(context, route, step=1).text
         assert (context.history.latest.board[:56] == wanted).all()
-        assert tools.route(context, step=1).startswith("Already at")
+        assert use_tool(context, route, step=1).text.startswith("Already at")
 
 
 def test_route_reaches_a_cell_through_steps_never_taken(tmp_path):
@@ -154,9 +156,9 @@ def test_route_reaches_a_cell_through_steps_never_taken(tmp_path):
         walk(context, [Action(4)])
         (mover,) = [move.thing for move in context.history.latest.moves]
         x, y = mover.point[0], mover.point[1] - 16
-        assert "ACTION1 ×2" in tools.route(context, x=x, y=y, go=False)
+        assert "ACTION1 ×2" in use_tool(context, route, x=x, y=y, go=False).text
         assert len(actions_of(context)) == 1
-        tools.route(context, x=x, y=y)
+        use_tool(context, route, x=x, y=y)
         assert context.history.latest.thing_at(x, y).id == mover.id
 
 
@@ -172,7 +174,7 @@ def test_route_reaches_a_cell_through_steps_never_taken(tmp_path):
 def test_route_refuses_at_no_cost(tmp_path, arguments, message):
     with game_context(tmp_path, "keys") as context:
         with pytest.raises(Refusal, match=message):
-            tools.route(context, **arguments)
+            use_tool(context, route, **arguments)
         assert not actions_of(context)
 
 
