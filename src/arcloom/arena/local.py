@@ -48,8 +48,8 @@ class LocalArena:
         games = [describe_game(found.model_dump()) for found in self._environments.values()]
         return sorted(games, key=lambda game: game.name)
 
-    def session(self, game: GameInfo, seed: int = 0) -> "LocalSession":
-        return LocalSession(self.environment(game), seed)
+    def session(self, game: GameInfo, seed: int = 0, level: int = 1) -> "LocalSession":
+        return LocalSession(self.environment(game), seed, level)
 
     def folder_of(self, game: GameInfo) -> Path:
         return Path(str(self.environment(game).local_dir))
@@ -69,13 +69,17 @@ class LocalArena:
 
 
 class LocalSession:
-    """One play of a game on disk. Only a replay can rebuild it, so it has no ticket."""
+    """One play of a game on disk. Only a replay can rebuild it, so it has no ticket.
+
+    It opens at `level`, with those before counted as completed, and a full restart returns there.
+    """
 
     ticket = None
 
-    def __init__(self, environment: "EnvironmentInfo", seed: int) -> None:
+    def __init__(self, environment: "EnvironmentInfo", seed: int, level: int = 1) -> None:
         self._environment = environment
         self._seed = seed
+        self._skipped = level - 1
         self._game: LocalEnvironmentWrapper | None = None
 
     def send(self, action: Action, reasoning: str = "") -> Observation:
@@ -83,6 +87,10 @@ class LocalSession:
             raise ArenaError(f"{self._environment.game_id} has not begun: send RESET first.")
         try:
             reply = self._reply_to(action)
+            if reply.frame and reply.levels_completed < self._skipped:
+                reply = self._skip_levels(reply)
+        except UserError:
+            raise
         except (Exception, SystemExit) as error:
             raise self._fault(action, _described(error)) from error
         if not reply.frame and action != RESET and reply.state.value in ENDINGS:
@@ -116,6 +124,22 @@ class LocalSession:
         )
         self._game = game
         return game.observation_space  # Opening has played the RESET already.
+
+    def _skip_levels(self, opening: Any) -> Any:
+        """Each is set up in turn, as in play, since a game may draw on one random stream."""
+        engine: Any = self._game and self._game._game
+        if self._skipped >= (levels := min(len(engine._levels), opening.win_levels)):
+            raise UserError(
+                f"{self._environment.game_id} can't start at level {self._skipped + 1}: "
+                f"its last is level {levels}."
+            )
+        for index in range(1, self._skipped + 1):
+            engine._score = index
+            engine.set_level(index)
+        opening.frame = [engine.camera.render(engine.current_level.get_sprites())]
+        opening.levels_completed = self._skipped
+        opening.available_actions = engine._available_actions
+        return opening
 
     def _fault(self, action: Action, what: str) -> ArenaError:
         when = f"at {action}" if self._game else "at its start"
