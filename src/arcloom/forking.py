@@ -60,6 +60,7 @@ def prepare_fork(
             cut = cut_at(log, chosen_step(log, step, level))
             origin = Origin(
                 run=source.name,
+                run_id=source.id,
                 play=play.name,
                 step=cut.step,
                 event=cut.event,

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.score import game_score
-from arcloom.log.events import ModelCall, Started
+from arcloom.log.events import GraphVersion, ModelCall, Started
 from arcloom.log.game_log import GameLog
 from arcloom.run.runs import Play, Run
 from arcloom.training.credit import SEAT, Credit, caveats, shares
@@ -64,10 +64,22 @@ class GameResult(Usage):
     unscored: str = ""
     """Why there is no score."""
     forked_from: ForkPoint | None = None
+    first_level: int = 1
+    """The score is of the levels from this one. `levels_completed` counts those before it too."""
+    marks: list[str] = []
+    """What to show beside the score wherever it is listed: a fallback, a fork, a late start."""
     damaged: bool = False
     """Its log can't be read, so its counts are unknown. `reason` names the file."""
     caveats: list[str] = []
     """Forks, rollbacks, fallbacks, failed tools, live hints and edits, and the seat."""
+
+    @property
+    def levels_won(self) -> int:
+        return max(0, self.levels_completed - self.first_level + 1)
+
+    @property
+    def levels_to_win(self) -> int:
+        return max(0, self.win_levels - self.first_level + 1)
 
 
 class RunResult(BaseModel):
@@ -77,17 +89,21 @@ class RunResult(BaseModel):
     score: float | None
     games: list[GameResult]
     scored: int = 0
+    marks: list[str] = []
+    """What to show beside the score wherever it is listed."""
     caveats: list[str] = []
     """What to read the score with."""
 
     @classmethod
     def of(cls, run: str, games: list[GameResult]) -> "RunResult":
         scores = [game.score for game in games if game.score is not None]
+        partly = [f"{len(scores)} of {len(games)} scored"] * (0 < len(scores) < len(games))
         return cls(
             run=run,
             score=fmean(scores) if scores else None,
             games=games,
             scored=len(scores),
+            marks=[*partly, *dict.fromkeys(mark for game in games for mark in game.marks)],
             caveats=list(_run_caveats(games)),
         )
 
@@ -119,7 +135,7 @@ class Tally:
         levels, to_win = (newest[-1].levels_completed, newest[-1].win_levels) if newest else (0, 0)
         spent, baselines = log.level_actions(), play.game.baselines
         status, reason = _status(log, live=live)
-        score = game_score(baselines, spent, levels, to_win)
+        score = game_score(baselines, spent, levels, to_win, play.level)
         why = "baselines that don't match the levels" if baselines else "no usable baselines"
         return GameResult(
             **self._total.model_dump(),
@@ -138,7 +154,9 @@ class Tally:
             levels_by=credit.levels_by(levels),
             unscored=why if score is None else "",
             forked_from=ForkPoint(**play.origin.model_dump()) if play.origin else None,
-            caveats=list(caveats(log, credit.actions_by, play.origin)),
+            first_level=play.level,
+            marks=list(_marks(play, log)),
+            caveats=[*_starts(play), *caveats(log, credit.actions_by, play.origin)],
         )
 
 
@@ -172,6 +190,21 @@ def damaged_result(play: Play, error: UserError) -> GameResult:
         unscored="a log that can't be read",
         damaged=True,
     )
+
+
+def _marks(play: Play, log: GameLog) -> Iterator[str]:
+    query = "SELECT 1 FROM events WHERE kind = ? AND json_extract(data, '$.by') = 'fallback'"
+    if log.connection.execute(query, (GraphVersion.__name__,)).fetchone():
+        yield "fallback"
+    if play.origin:
+        yield "forked"
+    if play.level > 1:
+        yield f"from level {play.level}"
+
+
+def _starts(play: Play) -> Iterator[str]:
+    if play.level > 1:
+        yield f"Started at level {play.level}: the score covers only the levels from there on."
 
 
 def _run_caveats(games: list[GameResult]) -> Iterator[str]:

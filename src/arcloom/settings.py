@@ -107,6 +107,7 @@ class Settings(Options, BaseSettings):
     perceiver: str | None = None
     hints_file: Place | None = None
 
+    level: int = Field(default=1, ge=1)
     seed: int = Field(default=0, ge=0)
     seeds: int = Field(default=1, ge=1, le=1_000)
     workers: int | None = Field(default=None, ge=1)

@@ -58,7 +58,7 @@ def by_mechanic(result: RunResult, games: Sequence[MadeGame]) -> list[MechanicSc
     levels: dict[str, list[tuple[bool, bool, float]]] = defaultdict(list)
     for play in result.games:
         if game := made.get(play.game_id):
-            for number, mechanics in enumerate(game.mechanics):
+            for number, mechanics in list(enumerate(game.mechanics))[play.first_level - 1 :]:
                 won = number < play.levels_completed
                 spent = play.level_actions[number : number + 1]
                 score = game_score([len(game.solutions[number])], spent, int(won), 1) or 0.0

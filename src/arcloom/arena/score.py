@@ -11,8 +11,9 @@ def game_score(
     level_actions: Sequence[int],
     levels_completed: int,
     win_levels: int,
+    first_level: int = 1,
 ) -> float | None:
-    """From 0 to 100; None unless there is a usable baseline for each level.
+    """From 0 to 100, over the levels from `first_level`; None unless each has a usable baseline.
 
     `level_actions` has an entry for each level reached, the unfinished one included.
     `win_levels` is 0 where it isn't known, as for a game that never opened.
@@ -21,7 +22,7 @@ def game_score(
     if usable is None or win_levels not in (0, len(usable)) or levels_completed > len(usable):
         return None
     calculator = toolkit_module("scorecard").EnvironmentScoreCalculator()
-    for index, baseline in enumerate(usable):
+    for index, baseline in list(enumerate(usable))[first_level - 1 :]:
         calculator.add_level(
             level_index=index + 1,
             completed=index < levels_completed,

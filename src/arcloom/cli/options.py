@@ -53,6 +53,7 @@ RUN_FLAGS: dict[str, Any] = {
     "model_timeout": _flag(float, "How long the model may stay silent.", metavar="SECONDS"),
     "require_predictions": _flag(bool, "Refuse steps with no `expect`.", "--require-predictions"),
     "sandbox": _flag(str, "`unsafe` runs the model's Python as you.", metavar="on|off|unsafe"),
+    "level": _flag(int, "Start there, and score from there. For games on disk.", metavar="L"),
     "seed": _flag(int, "For the game and the explorer; 0 by default.", metavar="N"),
     "disguise": _flag(bool, "By seed: other colours, a turned board, mapped keys.", "--disguise"),
     "strict": _flag(bool, "A failure in your node, tool or prompt ends the game.", "--strict"),
@@ -78,6 +79,7 @@ def with_run_flags[F: Callable[..., None]](command: F) -> F:
     shared = [
         inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
         for name, flag in RUN_FLAGS.items()
+        if name not in signature.parameters
     ]
     command.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
     return command

@@ -57,7 +57,7 @@ class _Follower:
         lines = [
             f"level {level + 1} won in {self.result.level_actions[level]:,} actions"
             for level in range(before.levels_completed, self.result.levels_completed)
-            if level < len(self.result.level_actions)
+            if self.play.level - 1 <= level < len(self.result.level_actions)
         ]
         for logged in self.log.events(Notice, after=self._noticed):
             self._noticed = logged.number

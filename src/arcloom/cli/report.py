@@ -1,7 +1,7 @@
 """What is said before and after a run: who plays, the results, and what to do next."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from dotenv import dotenv_values
@@ -72,31 +72,25 @@ def row(game: GameResult) -> tuple[str, ...]:
         game.game_id,
         str(game.seed),
         "damaged" if game.damaged else game.status,
-        f"{game.levels_completed}/{game.win_levels}",
+        f"{game.levels_won}/{game.levels_to_win}",
         f"{game.actions:,}",
-        score_text(game.score),
+        score_text(game.score, game.marks),
         f"{game.model_calls:,}",
         f"{game.input_tokens + game.output_tokens:,}",
         "-" if game.cost is None else f"${game.cost:.2f}",
     )
 
 
-def score_text(score: float | None) -> str:
-    return "-" if score is None else f"{score:.2f}"
-
-
-def run_score_text(result: RunResult) -> str:
-    marks = [f"{result.scored} of {len(result.games)} scored"]
-    marks = marks if 0 < result.scored < len(result.games) else []
-    marks += ["forked"] * any(game.forked_from for game in result.games)
-    return score_text(result.score) + (f" ({', '.join(marks)})" if marks else "")
+def score_text(score: float | None, marks: Sequence[str] = ()) -> str:
+    return ("-" if score is None else f"{score:.2f}") + (f" ({', '.join(marks)})" if marks else "")
 
 
 def report(result: RunResult, *, table: bool = True) -> None:
     if table:
         say_table(HEADER, map(row, result.games))
-        levels = sum(game.levels_completed for game in result.games)
-        say(f"Run {result.run}: score {run_score_text(result)}, levels won {levels}.")
+        levels = sum(game.levels_won for game in result.games)
+        score = score_text(result.score, result.marks)
+        say(f"Run {result.run}: score {score}, levels won {levels}.")
     for caveat in result.caveats:
         (say if table else note)(caveat)
     for game in result.games:

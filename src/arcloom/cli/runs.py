@@ -29,7 +29,7 @@ KAGGLE_SECONDS = 9 * 3_600
 
 @app.callback(invoke_without_command=True)
 def runs(command: Context, json: JsonFlag = False) -> None:
-    """List, show, explain, compare and export runs."""
+    """List, show, explain, compare, export and delete runs."""
     if not command.invoked_subcommand:
         list_runs(json)
 
@@ -207,6 +207,15 @@ def export(
             say(str(path))
 
 
+@app.command("rm")
+def remove(runs: Annotated[list[str], Argument(help="Their names.")]) -> None:
+    """Delete runs that aren't live. Their forks, and what they wrote in the journal, stay."""
+    from arcloom.run.runs import remove_runs
+    from arcloom.settings import Settings
+
+    say(f"Deleted {', '.join(remove_runs(Settings.load().home, runs))}.")
+
+
 def _chosen(
     home: Path, names: list[str] | None, game: str | None
 ) -> list[tuple["Run", list["Play"]]]:
@@ -259,12 +268,12 @@ def _listing(folder: Path) -> dict[str, Any]:
 
 
 def _list_row(run: dict[str, Any]) -> tuple[str, ...]:
-    from arcloom.cli.report import run_score_text
+    from arcloom.cli.report import score_text
     from arcloom.results import RunResult
 
     if "error" in run:
         return (run["run"], "-", "-", "-", "damaged", "-", "-", "-", "-")
-    games = run["games"]
+    games, results = run["games"], RunResult(**run).games
     statuses = Counter("damaged" if game["damaged"] else game["status"] for game in games)
     costs = [game["cost"] for game in games if game["cost"] is not None]
     return (
@@ -273,8 +282,8 @@ def _list_row(run: dict[str, Any]) -> tuple[str, ...]:
         run["graph"] or "-",
         run["model"] or "-",
         ", ".join(f"{n} {status}" if len(games) > 1 else status for status, n in statuses.items()),
-        "/".join(str(sum(game[n] for game in games)) for n in ("levels_completed", "win_levels")),
+        f"{sum(g.levels_won for g in results)}/{sum(g.levels_to_win for g in results)}",
         f"{sum(game['actions'] for game in games):,}",
-        run_score_text(RunResult(**run)),
+        score_text(run["score"], run["marks"]),
         f"${sum(costs):.2f}" if costs else "-",
     )

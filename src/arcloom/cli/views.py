@@ -36,7 +36,7 @@ def board_view(log: GameLog, game: GameResult, width: int, height: int) -> Rende
     level = min(game.levels_completed + 1, game.win_levels)
     status = (
         f"{game.game_id}  level {level}/{game.win_levels}  actions {game.actions:,}"
-        f"  score {score_text(game.score)}"
+        f"  score {score_text(game.score, game.marks)}"
     )
     if game.model_calls:
         status += "  {6} calls  {7} tokens  {8}".format(*row(game))
@@ -72,7 +72,8 @@ def table_view(games: Sequence[GameResult], logs: Sequence[GameLog], height: int
         cells = [doing if doing and cell == game.status else cell for cell in row(game)]
         table.add_row(*(Text(plain(cell)) for cell in cells), style=style)
     counts = ", ".join(f"{n} {status}" for status, n in Counter(g.status for g in games).items())
-    score = score_text(RunResult.of("", list(games)).score)
+    so_far = RunResult.of("", list(games))
+    score = score_text(so_far.score, so_far.marks)
     costs = [game.cost for game in games if game.cost is not None]
     spent = f"; ${sum(costs):.2f}" if costs else ""
     return Group(table, Text(f"{counts}; score {score}{spent}", style="bold"))

@@ -27,7 +27,7 @@ def rows(explanation: Explanation) -> Iterator[Row]:
 def remarks(explanation: Explanation) -> Iterator[str]:
     """The worst level first."""
     for number in explanation.worst:
-        level = explanation.levels[number - 1]
+        level = explanation.levels[number - explanation.levels[0].level]
         found = list(_findings(level))
         if found or level.score_lost:
             lost = f"lost {level.score_lost:.2f} points; " if level.score_lost else ""

@@ -109,9 +109,10 @@ def explain_log(log: GameLog, baselines: Sequence[int] | None, name: str) -> Exp
     ]
     spent = Counter(record.level for record in records[1:])
     reached = max([*spent, won - (won == to_win)]) + 1
-    score = game_score(baselines, [spent[level] for level in range(reached)], won, to_win)
+    first = records[0].levels_completed + 1 if records else 1
+    score = game_score(baselines, [spent[level] for level in range(reached)], won, to_win, first)
     usable = baselines if baselines and score is not None else ()
-    levels = [_account(steps, level, won > level, usable) for level in range(reached)]
+    levels = [_account(steps, level, won > level, usable) for level in range(first - 1, reached)]
     if levels:
         levels[-1].idle_tokens = tokens[-1]
         levels[-1].tokens += tokens[-1]
@@ -122,7 +123,7 @@ def explain_log(log: GameLog, baselines: Sequence[int] | None, name: str) -> Exp
         levels=levels,
         worst=[account.level for account in sorted(levels, key=_loss, reverse=True)],
         unreached=unreached,
-        unreached_score=sum(_worth(level, to_win) for level in unreached) if usable else None,
+        unreached_score=sum(_worth(n, first, to_win) for n in unreached) if usable else None,
     )
 
 
@@ -149,7 +150,8 @@ def _account(game: list[_Step], level: int, won: bool, baselines: Sequence[int])
     lost = None
     if baselines:
         earned = game_score([baselines[level]], [len(steps)], int(won), 1) or 0.0
-        lost = _worth(level + 1, len(baselines)) * (1 - earned / 100)
+        first = game[0].record.levels_completed + 1
+        lost = _worth(level + 1, first, len(baselines)) * (1 - earned / 100)
     return LevelAccount(
         level=level + 1,
         won=won,
@@ -224,9 +226,9 @@ def _longest_stall(steps: list[_Step]) -> Stall | None:
     )
 
 
-def _worth(level: int, levels: int) -> float:
+def _worth(level: int, first: int, last: int) -> float:
     """A level's weight in the game's score is its number."""
-    return 100 * level / sum(range(levels + 1))
+    return 100 * level / sum(range(first, last + 1))
 
 
 def _loss(account: LevelAccount) -> tuple[float, int]:

@@ -1,13 +1,16 @@
 """What must hold before a run is started or resumed."""
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 
 from arcloom.arena.errors import UserError
+from arcloom.arena.types import RESET, GameInfo
 from arcloom.models.prices import check_price
 from arcloom.models.providers import SEAT, Providers
 from arcloom.rewiring.spec.references import GIVEN
 from arcloom.rewiring.spec.schema import GraphSpec
+from arcloom.run.sources import Sources
 from arcloom.settings import Settings
 
 PYTHON_MODEL = "python:"
@@ -25,6 +28,16 @@ def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> N
                 f"The graph names {model}, which was made in Python. Give --model PROVIDER:NAME."
             )
         check_price(model, providers.connect(model), settings, settings.max_cost)
+
+
+def check_level(level: int, games: Sequence[tuple[GameInfo, bool]], sources: Sources) -> None:
+    for game, remote in games if level > 1 else ():
+        if remote:
+            raise UserError(
+                f"{game.game_id} is played over the API, which starts only at level 1. "
+                "Drop --level, or play it on disk: see `arcloom games pull`."
+            )
+        sources.local.session(game, level=level).send(RESET)
 
 
 def given_in_python(spec: GraphSpec) -> tuple[str, ...]:

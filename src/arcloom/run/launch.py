@@ -16,7 +16,7 @@ from arcloom.models.providers import SEAT, Providers
 from arcloom.rewiring.spec.builder import tried_out
 from arcloom.rewiring.spec.files import player_spec, read_spec
 from arcloom.rewiring.spec.schema import GraphSpec
-from arcloom.run.checks import allow_open_files, check_models, check_placement
+from arcloom.run.checks import allow_open_files, check_level, check_models, check_placement
 from arcloom.run.runner import refuse_nesting
 from arcloom.run.runs import Fill, Play, Run, RunRecord
 from arcloom.run.sources import Sources
@@ -43,6 +43,7 @@ def new_run(
     check_models(settings, spec, providers)
     spec = tried_out(spec)
     check_placement(spec, settings)
+    check_level(settings.level, games, sources)
     if settings.journal:
         with open_journal(settings.journal_location, settings.journal_mode):
             pass  # It opens.
@@ -53,7 +54,14 @@ def new_run(
         return Disguise.from_seed(chosen) if settings.disguise else None
 
     plays = [
-        Play(game=game, seed=seed, remote=remote, disguise=disguise(seed), origin=origin)
+        Play(
+            game=game,
+            seed=seed,
+            remote=remote,
+            level=settings.level,
+            disguise=disguise(seed),
+            origin=origin,
+        )
         for game, remote in games
         for seed in seeds
     ]

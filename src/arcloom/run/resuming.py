@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 # These say what the run is, or were read once at its start.
 FIXED = frozenset(
     {"seed", "seeds", "disguise", "graph", "role_models", "fresh", "competition", "api", "tags"}
-    | {"hints_file", "player", "perceiver"}
+    | {"hints_file", "player", "perceiver", "level"}
 )
 
 

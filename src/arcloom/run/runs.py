@@ -2,9 +2,10 @@
 
 import os
 import re
+import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -14,6 +15,7 @@ from typing import Any, Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, ValidationError
 
+from arcloom import files
 from arcloom.arena.disguise import Disguise, disguised
 from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
@@ -40,6 +42,8 @@ class Play(BaseModel, frozen=True):
     game: GameInfo
     seed: int
     remote: bool = False
+    level: int = 1
+    """Where it starts. The game counts the levels before it as completed, and the score doesn't."""
     disguise: Disguise | None = None
     """Its log holds the actions and frames as the player saw them."""
     origin: Origin | None = None
@@ -59,7 +63,8 @@ class Play(BaseModel, frozen=True):
 
     def local_session(self, arena: LocalArena, game: GameInfo | None = None) -> Session:
         """A new start of it on disk, in its disguise. `game` may be another version."""
-        return disguised(arena.session(game or self.game, self.engine_seed), self.disguise)
+        session = arena.session(game or self.game, self.engine_seed, self.level)
+        return disguised(session, self.disguise)
 
     def undisguised(self, steps: Iterable[Step]) -> Iterator[Step]:
         """Steps of its log, as the game itself took and showed them."""
@@ -74,6 +79,7 @@ class RunRecord(BaseModel):
     """All that is needed to compare a run with another, or to resume it. Never a key."""
 
     version: Literal[1] = 1
+    id: str = ""
     created: datetime = Field(default_factory=lambda: datetime.now(UTC))
     code_version: str
     settings: dict[str, Any]
@@ -95,24 +101,13 @@ class Run:
 
     @classmethod
     def create(cls, home: Path, name: str, record: RunRecord, fill: Fill | None = None) -> "Run":
-        """Every log is made now, so that a play can be sent edits before it starts."""
+        """Whole or not at all."""
         check_new_name(home, name)
-        run = cls(home.resolve() / "runs" / name, record)
-        try:
-            with ExitStack() as undo:
-                if not run.folder.exists():
-                    undo.callback(shutil.rmtree, run.folder, ignore_errors=True)
-                run.folder.mkdir(parents=True, exist_ok=True)
-                for play in record.plays:
-                    run.play_folder(play).mkdir(parents=True, exist_ok=True)
-                    with GameLog(run.play_folder(play) / LOG_FILE) as log:
-                        if fill:
-                            fill(play, log)
-                run.save()
-                undo.pop_all()
-        except OSError as error:
-            raise UserError(f"Can't write to {run.folder}: {error.strerror}.") from error
-        return run
+        record.id, folder = secrets.token_hex(8), home.resolve() / "runs" / name
+        with files.drafting(folder) as draft:
+            draft.mkdir()
+            cls(draft, record).save_with_logs(record.plays, fill)
+        return cls(folder, record)
 
     @classmethod
     def open(cls, folder: Path) -> "Run":
@@ -126,14 +121,27 @@ class Run:
     def name(self) -> str:
         return self.folder.name
 
+    @property
+    def id(self) -> str:
+        """No other run has it, even one that takes this name. Earlier releases stored none."""
+        return self.record.id or f"{self.record.created:%Y%m%d%H%M%S%f}"
+
     def refuse_if_served(self) -> None:
         if not self.record.graph.get("nodes"):
             raise UserError(f"{self.name} is played by an outside agent, through `arcloom serve`.")
 
     def save(self) -> None:
-        draft = self.folder / f"{RECORD_FILE}.{os.getpid()}"
-        draft.write_text(self.record.model_dump_json(indent=1), encoding="utf-8")
-        draft.replace(self.folder / RECORD_FILE)
+        files.write(self.folder / RECORD_FILE, self.record.model_dump_json(indent=1))
+
+    def save_with_logs(self, new: Iterable[Play], fill: Fill | None = None) -> None:
+        """The logs of its `new` plays are made now, so that each can be sent edits early."""
+        for play in new:
+            shutil.rmtree(self.play_folder(play), ignore_errors=True)  # A kill may have left it.
+            self.play_folder(play).mkdir()
+            with GameLog(self.play_folder(play) / LOG_FILE) as log:
+                if fill:
+                    fill(play, log)
+        self.save()
 
     def play_folder(self, play: Play) -> Path:
         return self.folder / play.name
@@ -183,20 +191,9 @@ class Run:
             raise UserError(f"Choose one of {self.name}'s games with --game: {names}.")
         return first
 
-    @contextmanager
-    def driving(self) -> Iterator[None]:
+    def driving(self) -> AbstractContextManager[None]:
         """Be the one process that plays this run. The lock goes with the process, killed or not."""
-        lock = FileLock(self.folder / "lock", thread_local=False)
-        try:
-            lock.acquire(timeout=LOCK_SECONDS)
-        except Timeout:
-            raise UserError(f"Another process is playing the run {self.name}.") from None
-        except OSError as error:
-            raise UserError(f"Can't write to {self.folder}: {error.strerror}.") from error
-        try:
-            yield
-        finally:
-            lock.release()
+        return _locked(self.folder)
 
     def is_live(self) -> bool:
         try:
@@ -212,33 +209,65 @@ class Run:
         return log.ending() is None and self.is_live()
 
 
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    lock = FileLock(folder / "lock", thread_local=False)
+    try:
+        lock.acquire(timeout=LOCK_SECONDS)
+    except Timeout:
+        raise UserError(f"Another process is playing the run {folder.name}.") from None
+    except OSError as error:
+        raise UserError(f"Can't write to {folder}: {error.strerror}.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def remove_runs(home: Path, names: Iterable[str]) -> list[str]:
+    """Damaged ones too. If any is unknown or live, none is removed."""
+    folders = list(dict.fromkeys(_folder_of(home, name).resolve() for name in names))
+    with ExitStack() as locks:
+        for folder in folders:
+            locks.enter_context(_locked(folder))
+        # Hidden first, so that a kill leaves no half of a run.
+        hidden = [one.rename(one.with_name(f".{secrets.token_hex(6)}.part")) for one in folders]
+    for folder in hidden:
+        shutil.rmtree(folder)
+    return [folder.name for folder in folders]
+
+
 def check_new_name(home: Path, name: str) -> None:
     if not RUN_NAME.fullmatch(name):
         raise UserError(f"A run's name is up to 80 letters, digits and ._-, unlike {name!r}.")
     if os.access(home / "runs" / name / RECORD_FILE, os.F_OK):
         raise UserError(f"The run {name} exists. Resume it, or choose another --name.")
+    if any((home / "runs" / name).glob("*")):
+        raise UserError(f"{home / 'runs' / name} is in the way. Delete it, or give another --name.")
 
 
 def run_folders(home: Path) -> list[Path]:
     """The most recently started or resumed comes last."""
-    records = sorted((home / "runs").glob(f"*/{RECORD_FILE}"), key=lambda p: p.stat().st_mtime_ns)
-    return [path.parent for path in records]
+    records = (home / "runs").glob(f"[!.]*/{RECORD_FILE}")
+    return [path.parent for path in sorted(records, key=lambda path: path.stat().st_mtime_ns)]
 
 
 def find_run(home: Path, name: str | None = None) -> Run:
     """By its name or its folder; the latest if neither is given."""
-    folders = run_folders(home)
-    if name is None:
-        if not folders:
-            raise UserError(
-                f"There are no runs in {home.resolve()}. Start one with `arcloom play`."
-            )
+    if name is not None:
+        is_folder = (Path(name) / RECORD_FILE).is_file()
+        is_name = any(folder.name == name.strip() for folder in run_folders(home))
+        return Run.open(Path(name) if is_folder and not is_name else _folder_of(home, name))
+    if folders := run_folders(home):
         return Run.open(folders[-1])
+    raise UserError(f"There are no runs in {home.resolve()}. Start one with `arcloom play`.")
+
+
+def _folder_of(home: Path, name: str) -> Path:
+    folders = run_folders(home)
     for folder in folders:
-        if folder.name == name.strip():
-            return Run.open(folder)
-    if (Path(name) / RECORD_FILE).is_file():
-        return Run.open(Path(name))
+        if folder.name == name.strip() or folder.resolve() == Path(name).resolve():
+            return folder
     near = get_close_matches(name.strip().lower(), [folder.name for folder in folders], 1)
     advice = f"Did you mean {near[0]}?" if near else "See `arcloom runs`."
     raise UserError(f"There is no run {name!r} in {home.resolve()}. {advice}")

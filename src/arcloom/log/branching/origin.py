@@ -11,6 +11,8 @@ class Origin(BaseModel, frozen=True):
 
     version: Literal[1] = 1
     run: str
+    run_id: str = ""
+    """Another run may since have taken the name. Forks of version 0.2 have only that."""
     play: str
     step: int
     event: int

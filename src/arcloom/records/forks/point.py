@@ -52,10 +52,11 @@ def unapplied_steps(
 
 def _level_start(log: GameLog, level: int) -> int:
     records = log.records()
-    starts = {1: 0}
+    starts = {records[0].levels_completed + 1: 0}
     for record in records:
         if record.levels_completed > record.level and record.state is not GameState.WIN:
             starts.setdefault(record.levels_completed + 1, record.index)
     if level not in starts:
-        raise UserError(f"There is no level {level!r}: that play reached 1 to {max(starts)}.")
+        reached = f"{min(starts)} to {max(starts)}"
+        raise UserError(f"There is no level {level!r}: that play reached {reached}.")
     return starts[level]
