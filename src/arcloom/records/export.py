@@ -11,11 +11,11 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.recordings import Trace, Warn, write_recording, write_trace
+from arcloom.files import drafting
 from arcloom.log.database import DamagedLog
 from arcloom.log.events import Said
 from arcloom.log.facts import TICKET
 from arcloom.log.game_log import GameLog
-from arcloom.records.drafts import drafting
 from arcloom.records.summary import Summary, summarise
 from arcloom.run.runs import Play, Run
 from arcloom.vision.perceiver import Perceiver

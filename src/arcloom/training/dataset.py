@@ -10,9 +10,9 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.recordings import Warn
+from arcloom.files import drafting
 from arcloom.log.database import DamagedLog
 from arcloom.records.branches import is_source
-from arcloom.records.drafts import drafting
 from arcloom.run.runs import Play, Run
 from arcloom.training.conversations import Json
 from arcloom.training.rows import Episode, PreferenceRow, SftRow, preference_row, sft_rows

@@ -7,8 +7,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from arcloom.files import drafting
 from arcloom.log.game_log import GameLog
-from arcloom.records.drafts import drafting
 from arcloom.results import GameResult, Tally
 from arcloom.run.runs import Play, Run
 from arcloom.training.conversations import (
