@@ -9,7 +9,15 @@ from arcloom.arena.errors import UserError
 from arcloom.journal.curation import recent_changes
 from arcloom.journal.entries import Entry
 from arcloom.journal.stores import open_journal
-from tests.library.journal.views import VERSION_1, check_version_1, view, write
+from arcloom.log.game_log import GameLog
+from tests.library.journal.views import (
+    VERSION_1,
+    check_independent_seeds,
+    check_stale_writes,
+    check_version_1,
+    view,
+    write,
+)
 from tests.support.playing import arcloom
 
 
@@ -58,7 +66,17 @@ def test_one_sentence_from_many_connections_is_one_entry(url):
         list(threads.map(play, range(24)))
     with open_journal(url) as journal:
         assert [entry.supports for entry in journal.entries()] == [24]
-        assert view(journal, run="later").news(0)[1] == journal.entries()
+        assert view(journal, run="later").entries() == journal.entries()
+
+
+def test_seeds_are_independent(url, tmp_path):
+    with open_journal(url) as journal, GameLog(tmp_path / "log.db") as log:
+        check_independent_seeds(journal, log)
+
+
+def test_a_stale_write_from_another_connection_is_refused(url):
+    with open_journal(url) as mine, open_journal(url) as theirs:
+        check_stale_writes(mine, theirs)
 
 
 def test_a_journal_of_version_1_opens_whole(url):

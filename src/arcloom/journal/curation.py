@@ -53,14 +53,17 @@ def runs_behind(entry: Entry, runs_by_key: Mapping[str, set[str]]) -> set[str]:
 
 
 def named(tables: Tables, ids: Sequence[str], removed_too: bool = False) -> list[Entry]:
-    ids = list(dict.fromkeys(id_.strip(" []").lower() for id_ in ids))
-    found = tables.get(ids)
-    for id_ in ids:
+    """Each of `ids` may be an entry's `as_read`."""
+    given = {one.partition("@")[0]: one for one in (id_.strip(" []").lower() for id_ in ids)}
+    found = tables.get(given)
+    for id_, read in given.items():
         if id_ not in found:
             raise UserError(f"The journal has no entry {id_!r}. See `arcloom journal list`.")
         if found[id_].removed and not removed_too:
             raise UserError(f"{id_} was removed. `arcloom journal restore {id_}` brings it back.")
-    return [found[id_] for id_ in ids]
+        if read not in (id_, found[id_].as_read):
+            raise _stale(found[id_], "you read it")
+    return [found[id_] for id_ in given]
 
 
 def take_in(tables: Tables, given: Sequence[Exported], verb: str) -> Changed:
@@ -122,7 +125,7 @@ def last_change(tables: Tables) -> int:
 
 
 def undo(tables: Tables, change: int) -> Changed:
-    """Put back the fields that the change altered, and leave later changes to others alone."""
+    """Put back the fields that the change altered, unless one has been changed again."""
     revisions = tables.revisions("change = ?", change) if 0 < change <= tables.head() else []
     if not revisions:
         raise UserError(f"There is no change {change}. See `arcloom journal log`.")
@@ -170,6 +173,8 @@ def _undone(tables: Tables) -> set[int]:
 def _reverted(revision: Revision, before: Entry | None, current: Entry) -> Entry:
     """To undo an agent is to have one's say. To undo oneself is to take it back."""
     after, own = revision.entry, revision.play is None and revision.verb != "migrated"
+    if _is_overtaken(before, after, current):
+        raise _stale(current, f"change {revision.change}", " Undo the later change first.")
     if before is None:
         return current.changed(removed=True, decided=now(), lessons=() if own else current.lessons)
     names = _WORDS + (_SIGNATURE if current.decided == after.decided else ())
@@ -178,6 +183,26 @@ def _reverted(revision: Revision, before: Entry | None, current: Entry) -> Entry
     if own and current.decided == after.decided:
         return back
     return _with_keys(back.changed(decided=now()), *current.lessons, *before.lessons)
+
+
+def _is_overtaken(before: Entry | None, after: Entry, current: Entry) -> bool:
+    """A status that only evidence has moved is nobody's work."""
+    later = {name for name in _WORDS if getattr(current, name) != getattr(after, name)}
+    if before is None:
+        return bool(later) and not current.removed and current.decided != after.decided
+    return any(
+        getattr(before, name) not in (getattr(after, name), getattr(current, name))
+        for name in (later if current.decided else later - {"status"})
+    )
+
+
+def _stale(entry: Entry, since: str, advice: str = "") -> UserError:
+    state = f"{entry.game or 'shared'}, {'removed' if entry.removed else entry.status}"
+    claim = f" Its claim is {entry.claim}." if entry.claim else ""
+    return UserError(
+        f"{entry.id} has changed since {since}, so nothing was done. "
+        f'It is now ({state}): "{" ".join(entry.text.split())}"{claim}{advice}'
+    )
 
 
 def _save(tables: Tables, verb: str, entries: Sequence[Entry]) -> Changed:

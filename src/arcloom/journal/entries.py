@@ -5,6 +5,7 @@ import json
 import math
 import re
 import secrets
+import zlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Annotated, Any, Literal, Self
@@ -23,11 +24,22 @@ from arcloom.arena.errors import UserError
 
 MAX_TEXT = 4_000
 OBSERVATION = "observation"
+# In place of a game's name, it stands for the shared entries.
+SHARED = "*"
 PERSON = "user"
 GATE = "gate"
 # More than any amount of evidence weighs.
 PERSONS_WEIGHT = 1_000
 _STATUS_WEIGHTS = {"verified": 2, "assumed": 0, "refuted": -1}
+
+# By pydantic's names for them.
+_FAULTS = {
+    "missing": "is missing",
+    "extra_forbidden": "is no known field",
+    "string_too_short": "is blank",
+    "string_too_long": "is longer than {max_length:,} characters",
+    "literal_error": "must be {expected}",
+}
 
 
 def _lower(word: object) -> object:
@@ -38,7 +50,7 @@ def _without_version(game: object) -> object:
     """The toolkit's versions are eight hexadecimal digits, and ours are as `v1`."""
     if not isinstance(game, str):
         return game
-    return re.sub(r"-(v\d+|[0-9a-f]{8})$", "", game.strip().lower()) or None
+    return re.sub(r"-(v\d+|[0-9a-f]{8})$", "", game.strip().lower()).strip(SHARED) or None
 
 
 def new_id() -> str:
@@ -92,9 +104,12 @@ class Evidence:
     note: str = ""
     claim: str = ""
 
+    def is_about(self, entry: "Entry") -> bool:
+        return self.claim in ("", entry.claim)
+
 
 class Entry(BaseModel):
-    """docs/journal.md describes each field."""
+    """docs/memory.md describes each field."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -141,6 +156,12 @@ class Entry(BaseModel):
         """All that counts as a change, as more evidence doesn't."""
         where = (self.game, self.disguise, self.kind, self.removed)
         return (self.text, self.status, self.claim, self.data, self.author, self.decided, *where)
+
+    @property
+    def as_read(self) -> str:
+        """In place of the id, it makes a change refuse if the entry has changed since."""
+        said = ascii((self.text, self.status, self.claim, self.game, self.removed))
+        return f"{self.id}@{zlib.crc32(said.encode()):x}"
 
     @property
     def weight(self) -> float:
@@ -190,7 +211,9 @@ class Filter(BaseModel, frozen=True, str_strip_whitespace=True):
 
 
 def holds_words(entry: Entry, search: str) -> bool:
-    return all(word in entry.text.casefold() for word in search.casefold().split())
+    """Only a whole id counts, since short words occur in ids by chance."""
+    text = entry.text.casefold()
+    return all(word in text or word.strip("[]") == entry.id for word in search.casefold().split())
 
 
 def plain_words(text: str) -> str:
@@ -207,7 +230,10 @@ def checked[M: BaseModel](model: type[M], fields: dict[str, Any], what: str) -> 
         return model.model_validate(fields)
     except ValidationError as error:
         first = error.errors()[0]
-        raise UserError(f"Not {what}: {first['loc'][0]}: {first['msg']}.") from error
+        fault = _FAULTS.get(first["type"], "can't be {input!r:.60}").format(
+            input=first["input"], **first.get("ctx", {})
+        )
+        raise UserError(f"Not {what}: its {first['loc'][0]} {fault}.") from error
 
 
 def entry_from(fields: dict[str, Any]) -> Entry:
@@ -215,4 +241,6 @@ def entry_from(fields: dict[str, Any]) -> Entry:
 
 
 def filter_from(**fields: Any) -> Filter:
+    if str(fields.get("game")).strip() == SHARED:
+        fields["shared"] = True
     return checked(Filter, fields, "a filter")

@@ -2,7 +2,12 @@
 
 from typing import Any
 
+from arcloom.journal.entries import Evidence
 from arcloom.log.events import Event
+from arcloom.log.facts import Fact
+
+JOURNAL_READ = Fact("journal read", False)
+"""A player was handed an entry that its own run didn't write."""
 
 
 class Noted(Event):
@@ -12,6 +17,7 @@ class Noted(Event):
     author: str
     published: bool
     """Whether it went to the journal too."""
+    by: Evidence | None = None
 
 
 class Recalled(Event):
@@ -23,13 +29,27 @@ class Recalled(Event):
     afresh: bool = False
     """Whether the conversation began here, so that nothing told earlier is in it."""
     revision: int | None = None
-    """The journal's newest revision at the time; None for a search."""
+    """What `news` gave at the time; None for a search."""
+
+
+class JournalFound(Event):
+    """From `time` on, the play hears of people's edits and of its seed's notes, unless `sealed`."""
+
+    time: float
+    run: str = ""
+    seed: int = 0
+    sealed: bool = False
 
 
 class JournalFrozen(Event):
-    """From here on the play reads the journal as it was at `time`, and what it writes itself.
-
-    A fork of a fork has several, and the earliest holds.
-    """
+    """The play was forked, and knows nothing that its source heard after `time`."""
 
     time: float
+
+
+class Stored(Event):
+    """A node of a sealed play put this in LangGraph's store. None deletes."""
+
+    namespace: tuple[str, ...]
+    key: str
+    value: dict[str, Any] | None

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,6 +28,8 @@ from arcloom.journal.entries import (
 from arcloom.journal.tables import Tables
 
 SQLITE_MAGIC = b"SQLite format 3\x00"
+# How an export begins, in either form and any version.
+EXPORT = rb'\{"version": \d+, "id": |# Journal\r?\n(\r?\n## [^\n]+\n\r?\n- \*\*|$)'
 MAX_BYTES = 100_000_000
 # Steps that an entry cites in Markdown, of each sign.
 MAX_CITED = 3
@@ -59,26 +60,6 @@ def as_markdown(entries: Iterable[Exported]) -> str:
         lines += ["", f"## {_escaped(game or 'All games')}", ""]
         lines += [line for one in group for line in _item(one.entry, one.evidence)]
     return "\n".join(lines) + "\n"
-
-
-def write_whole(path: Path, text: str) -> None:
-    """The file that was there stays until the new one is complete."""
-    try:
-        if path.exists() and not path.is_file():  # Such as /dev/stdout, which can't be replaced.
-            path.write_text(text, encoding="utf-8")
-            return
-        target = path.resolve()
-        draft = target.with_name(f".{target.name}.{os.getpid()}.part")
-        try:
-            with draft.open("w", encoding="utf-8", errors="replace") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Can't write {path}: {error.strerror}.") from error
 
 
 def read_entries(path: Path, game: str | None = None) -> list[Exported]:

@@ -1,10 +1,12 @@
 """The whole journal: what players learnt, and what people have made of it."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Concatenate, cast
 
 from langgraph.store.base import BaseStore, Op
+from pydantic import BaseModel
 
 from arcloom.journal import curation
 from arcloom.journal.curation import Changed, Exported
@@ -21,8 +23,21 @@ class Transaction:
     writes: bool
 
 
+class Mark(BaseModel, frozen=True):
+    """The journal as a run found it."""
+
+    time: float
+    fingerprint: str
+    """Of the entries that the run's games can read. Empty if there are none."""
+    sealed: bool = False
+    """Its plays hear of no later change, and write to their own logs alone."""
+
+
 class Journal:
-    """The methods are a person's. A play goes through `GameJournal`."""
+    """The methods are a person's. A play goes through `GameJournal`.
+
+    Where one takes an id, an entry's `as_read` makes it refuse if that has changed since.
+    """
 
     def __init__(self, store: BaseStore) -> None:
         self.store = store
@@ -38,6 +53,11 @@ class Journal:
     ) -> T:
         """All of it happens or none, and no other process writes meanwhile."""
         return cast(T, self.store.batch([cast(Op, Transaction(function, arguments, True))])[0])
+
+    def mark(self, games: Iterable[str], *, sealed: bool = False) -> Mark:
+        names = {name for game in games for name in names_of(game)}
+        moment, fingerprint = self.read(_marked, {*names, ""})
+        return Mark(time=moment, fingerprint=fingerprint, sealed=sealed)
 
     def entries(self, game: str | None = None, search: str = "") -> list[Entry]:
         """Oldest first: all, or one game's and the shared ones; those with every word searched."""
@@ -69,3 +89,20 @@ class Journal:
 
     def undo(self, change: int) -> Changed:
         return self.change(curation.undo, change)
+
+
+def names_of(game_id: str) -> tuple[str, ...]:
+    """A person may call the game `my-game-v1` either `my`, as arcloom does, or `my-game`."""
+    parts = game_id.lower().split("-")
+    return tuple("-".join(parts[: n + 1]) for n in range(len(parts)))
+
+
+def _marked(tables: Tables, games: set[str]) -> tuple[float, str]:
+    moment = tables.newest()
+    rows = tables.run(
+        "SELECT game, entry FROM journal_revisions"
+        " WHERE time <= ? AND (until IS NULL OR until > ?) AND removed = 0",
+        *(moment, moment),
+    )
+    entries = "".join(sorted(entry for game, entry in rows if game in games))
+    return moment, entries and hashlib.sha256(entries.encode()).hexdigest()[:8]

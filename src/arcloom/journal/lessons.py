@@ -1,56 +1,81 @@
 """How a play changes the journal. Each function is one transaction.
 
 An agent's entry follows its evidence. One on which a person has decided only gathers evidence.
-A `careful` play can't see the whole journal, so it leaves alone what other plays stand behind.
+A play leaves alone what rests on evidence out of its `sight`, so a later run remembers all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
 
 from arcloom.journal.entries import GATE, Belief, Entry, Evidence, new_id
-from arcloom.journal.tables import Tables
 
 _CITATION = ("run", "play", "seed", "step")
 
 
-def write(tables: Tables, draft: Entry, evidence: Evidence, careful: bool) -> Entry:
+class Book(Protocol):
+    """The journal's tables, or one play's view of them."""
+
+    def get(self, ids: Iterable[str]) -> dict[str, Entry]: ...
+    def find(self, keys: Sequence[str]) -> Entry | None: ...
+    def evidence(self, entries: Sequence[Entry]) -> list[list[Evidence]]: ...
+    def add_evidence(self, by_key: Sequence[tuple[str, Evidence]]) -> None: ...
+    def save(self, verb: str, entries: Sequence[Entry], by: Evidence) -> object: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Sight:
+    """Other runs' evidence up to `time`, and in this run one seed's, or one play's alone."""
+
+    run: str
+    seed: int
+    play: str | None = None
+    time: float = 0
+
+    def sees(self, one: Evidence) -> bool:
+        own = (one.run, one.seed) == (self.run, self.seed) and self.play in (None, one.play)
+        return own or one.time <= self.time
+
+
+def write(book: Book, draft: Entry, evidence: Evidence, sight: Sight | None) -> Entry:
     """Add the lesson, or else add evidence to the entry that has it."""
-    old = tables.find(draft.lessons)
+    old = book.find(draft.lessons)
     if old is None:
-        while tables.get([draft.id]):
+        while book.get([draft.id]):
             draft = draft.changed(id=new_id())
-        return _save(tables, "added", draft.changed(lessons=draft.lessons[:1]), evidence)
-    if old.decided or (careful and not old.removed and _others_vouch(tables, old, evidence)):
-        return _save(tables, "weighed", old, evidence)
+        return _save(book, "added", draft.changed(lessons=draft.lessons[:1]), evidence)
+    if old.decided or (not old.removed and _others_vouch(book, old, sight)):
+        return _save(book, "weighed", old, evidence)
     new = reworded(old, draft)
     verb = "added" if old.removed else "weighed" if new.content == old.content else "rewritten"
-    return _save(tables, verb, new, evidence)
+    return _save(book, verb, new, evidence)
 
 
-def rewrite(tables: Tables, id_: str, draft: Entry, evidence: Evidence, careful: bool) -> Entry:
+def rewrite(book: Book, id_: str, draft: Entry, evidence: Evidence, sight: Sight | None) -> Entry:
     """Put other words in an entry's place. The evidence for the old ones doesn't pass to them."""
-    old = tables.get([id_]).get(id_)
-    if old is None or old.decided or (careful and _others_vouch(tables, old, evidence)):
-        return write(tables, draft, evidence, careful)
+    old = book.get([id_]).get(id_)
+    if old is None or old.decided or _others_vouch(book, old, sight):
+        return write(book, draft, evidence, sight)
     if old.key() == draft.key():
-        return _save(tables, "rewritten", reworded(old, draft), evidence)
-    twin = tables.find(draft.lessons)
+        return _save(book, "rewritten", reworded(old, draft), evidence)
+    twin = book.find(draft.lessons)
     if twin and (twin.decided or not twin.removed):
-        remove(tables, id_, evidence, careful)
-        return write(tables, draft, evidence, careful)
-    return _save(tables, "rewritten", draft.changed(id=id_, created=old.created), evidence)
+        remove(book, id_, evidence, sight)
+        return write(book, draft, evidence, sight)
+    return _save(book, "rewritten", draft.changed(id=id_, created=old.created), evidence)
 
 
-def remove(tables: Tables, id_: str, by: Evidence, careful: bool) -> None:
-    old = tables.get([id_]).get(id_)
-    if old and not old.decided and not (careful and _others_vouch(tables, old, by)):
-        tables.save("removed", [old.changed(removed=True)], by)
+def remove(book: Book, id_: str, by: Evidence, sight: Sight | None) -> None:
+    old = book.get([id_]).get(id_)
+    if old and not old.decided and not _others_vouch(book, old, sight):
+        book.save("removed", [old.changed(removed=True)], by)
 
 
-def testify(tables: Tables, read: Entry, evidence: Evidence) -> None:
+def testify(book: Book, read: Entry, evidence: Evidence) -> None:
     """Add evidence on an entry as the play read it, which may have been rewritten since."""
-    tables.add_evidence([(read.lessons[0], evidence)])
-    if entry := tables.find(read.lessons[:1]):
-        tables.save("weighed", weighed(tables, [entry], judge=True), evidence)
+    book.add_evidence([(read.lessons[0], evidence)])
+    if entry := book.find(read.lessons[:1]):
+        book.save("weighed", weighed(book, [entry], judge=True), evidence)
 
 
 def reworded(old: Entry, draft: Entry) -> Entry:
@@ -65,10 +90,10 @@ def reworded(old: Entry, draft: Entry) -> Entry:
     return old.changed(**wording, claim=draft.claim or old.claim, removed=False)
 
 
-def weighed(tables: Tables, entries: Sequence[Entry], *, judge: bool = False) -> list[Entry]:
+def weighed(book: Book, entries: Sequence[Entry], *, judge: bool = False) -> list[Entry]:
     """With their evidence counted. With `judge`, it also sets the status that no person has."""
     found = []
-    for entry, evidence in zip(entries, tables.evidence(entries), strict=True):
+    for entry, evidence in zip(entries, book.evidence(entries), strict=True):
         against = {(one.run, one.play) for one in evidence if one.status == "refuted"}
         for_it = {(one.run, one.play) for one in evidence} - against
         counts = {"supports": len(for_it), "contradictions": len(against)}
@@ -92,14 +117,18 @@ def _verdict(evidence: Sequence[Evidence], supports: int, contradictions: int) -
     return "verified" if any(one.status == "verified" for one in evidence) else "assumed"
 
 
-def _save(tables: Tables, verb: str, entry: Entry, evidence: Evidence) -> Entry:
-    tables.add_evidence([(entry.lessons[0], evidence)])
-    (entry,) = weighed(tables, [entry], judge=True)
-    tables.save(verb, [entry], evidence)
+def _save(book: Book, verb: str, entry: Entry, evidence: Evidence) -> Entry:
+    book.add_evidence([(entry.lessons[0], evidence)])
+    (entry,) = weighed(book, [entry], judge=True)
+    book.save(verb, [entry], evidence)
     return entry
 
 
-def _others_vouch(tables: Tables, entry: Entry, own: Evidence) -> bool:
-    """An entry with no evidence was imported, so it isn't this play's either."""
-    plays = {(one.run, one.play) for one in tables.evidence([entry])[0]}
-    return plays != {(own.run, own.play)}
+def _others_vouch(book: Book, entry: Entry, sight: Sight | None) -> bool:
+    """An entry with no evidence was imported."""
+    if sight is None:
+        return False
+    (evidence,) = book.evidence([entry])
+    if not evidence:
+        return entry.created.timestamp() > sight.time
+    return any(one.status != "refuted" and not sight.sees(one) for one in evidence)

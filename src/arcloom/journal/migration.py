@@ -1,5 +1,6 @@
-"""Makes the journal's tables, and moves version 1's entries into them from LangGraph's store."""
+"""Makes the journal's tables, and brings those of earlier versions up to date."""
 
+import hashlib
 import json
 from contextlib import suppress
 
@@ -11,27 +12,41 @@ from arcloom.journal.tables import FORMAT_VERSION, SCHEMA, Tables
 
 
 def bring_up_to_date(journal: Journal) -> None:
-    """At every opening, as a version 1 program may share it. It writes only if it must."""
+    """It writes only if it must."""
     with suppress(UserError):  # There are no tables yet.
-        if journal.read(_is_up_to_date):
+        if journal.read(_version) == FORMAT_VERSION:
             return
     journal.change(_migrate)
 
 
-def _is_up_to_date(tables: Tables) -> bool:
-    versions = tables.run("SELECT version FROM journal_format")
-    return versions == [(FORMAT_VERSION,)] and not _version_1_entries(tables)
+def version_1_keys(draft: Entry, name: str) -> list[str]:
+    """Version 1 kept only this hash of a lesson's name, so it can't be turned into today's key."""
+    hashed = hashlib.sha256(f"{draft.game}/{draft.kind}/{name}".encode()).hexdigest()[:8]
+    return [] if draft.disguise else [hashed]
+
+
+def version_1_notes(tables: Tables, run: str, play: str) -> list[Entry]:
+    """What a play wrote under version 1, whose logs had no notes."""
+    where = "verb = 'migrated' AND run = ? AND play = ?"
+    return [revision.entry for revision in tables.revisions(where, run, play)]
+
+
+def _version(tables: Tables) -> int:
+    """Version 1 had no tables of its own."""
+    return int(tables.run("SELECT max(version) FROM journal_format")[0][0] or 1)
 
 
 def _migrate(tables: Tables) -> None:
     tables.run("CREATE TABLE IF NOT EXISTS journal_format (version INTEGER NOT NULL)")
-    versions = tables.run("SELECT version FROM journal_format")
-    if not versions:
-        for statement in SCHEMA:
-            tables.run(statement)
-        tables.run("INSERT INTO journal_format VALUES (?)", FORMAT_VERSION)
-    elif versions[0][0] > FORMAT_VERSION:
+    version = _version(tables)
+    if version > FORMAT_VERSION:
         raise UserError("The journal was written by a newer arcloom. Upgrade to open it.")
+    for newer in range(version + 1, FORMAT_VERSION + 1):
+        for statement in SCHEMA[newer]:
+            tables.run(statement)
+    tables.run("DELETE FROM journal_format")
+    tables.run("INSERT INTO journal_format VALUES (?)", FORMAT_VERSION)
+    tables.run("UPDATE journal_revisions SET game = '' WHERE game = '*'")
     moved = _version_1_entries(tables)
     oldest_first = sorted(moved.values(), key=lambda entry: entry.created)
     take_in(tables, [Exported(entry) for entry in oldest_first], "migrated")

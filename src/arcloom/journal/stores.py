@@ -8,14 +8,17 @@ from pathlib import Path
 from typing import Literal
 
 from filelock import FileLock
-from langgraph.store.base import BaseStore, Op, Result
+from langgraph.store.base import BaseStore, Op, PutOp, Result
+from langgraph.store.memory import InMemoryStore
 from langgraph.store.sqlite import SqliteStore
 
 from arcloom.arena.errors import UserError
+from arcloom.journal.events import Stored
 from arcloom.journal.journal import Journal, Transaction
 from arcloom.journal.migration import bring_up_to_date
 from arcloom.journal.tables import Tables
 from arcloom.log.database import connect
+from arcloom.log.game_log import GameLog
 
 type Mode = Literal["write", "read", "off"]
 
@@ -32,6 +35,27 @@ class FileStore(SqliteStore):
                     raise UserError(f"Can't use the journal: {error}.") from error
             case others:
                 return super().batch(op for op in others if not isinstance(op, Transaction))
+
+
+class PrivateStore(InMemoryStore):
+    """A copy of the nodes' store, whose changes go to one play's log and nowhere else."""
+
+    def __init__(self, shared: BaseStore, log: GameLog) -> None:
+        super().__init__()
+        self._log = log
+        items = [*shared.search((), limit=2**31 - 1), *(one.event for one in log.events(Stored))]
+        for item in items:
+            super().batch([PutOp(item.namespace, item.key, item.value)])
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = list(ops)
+        for op in ops:
+            if isinstance(op, PutOp):
+                self._log.add(Stored(namespace=op.namespace, key=op.key, value=op.value))
+        return super().batch(ops)
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return self.batch(ops)
 
 
 @contextmanager

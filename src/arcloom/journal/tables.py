@@ -5,7 +5,6 @@ The tables lie beside those of LangGraph's store, which is left to nodes.
 """
 
 import json
-import math
 import re
 import time
 from collections import defaultdict
@@ -16,14 +15,16 @@ from typing import Any
 
 from arcloom.journal.entries import OBSERVATION, PERSON, Entry, Evidence
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 # Well under either database's limit on a statement's parameters.
 AT_ONCE = 500
+# The least time between two changes, in seconds: a few of a float's steps.
+TICK = 1e-5
 _LIVE = "until IS NULL AND removed = 0"
 _RANKED = "weight DESC, number DESC"
 _SCOPE = "journal_revisions (game, disguise, kind"
 
-SCHEMA = (
+_VERSION_2 = (
     """CREATE TABLE journal_revisions (
         number BIGINT PRIMARY KEY, change BIGINT NOT NULL, undoes BIGINT, verb TEXT NOT NULL,
         time DOUBLE PRECISION NOT NULL, until DOUBLE PRECISION,
@@ -49,6 +50,16 @@ SCHEMA = (
     )""",
     "CREATE INDEX journal_evidence_by_run ON journal_evidence (run, play)",
 )
+_VERSION_3 = (
+    """CREATE TABLE journal_notes ( -- Each entry as the seed that touched it then saw it
+        time DOUBLE PRECISION PRIMARY KEY, run TEXT NOT NULL, seed BIGINT NOT NULL,
+        game TEXT NOT NULL, entry TEXT NOT NULL
+    )""",
+    "CREATE INDEX journal_times ON journal_revisions (time)",
+    "CREATE INDEX journal_replaced ON journal_revisions (until) WHERE until IS NOT NULL",
+)
+# What each version adds.
+SCHEMA = {2: _VERSION_2, 3: _VERSION_3}
 # Models write both, and a database's text holds neither.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -59,9 +70,7 @@ class Query:
 
     games: tuple[str, ...]
     disguise: str
-    as_of: float | None = None
-    written_in: tuple[str, str] | None = None
-    """A run and a play."""
+    as_of: float = 0
     kind: str | None = OBSERVATION
     search: str = ""
     claimed: bool = False
@@ -112,41 +121,51 @@ class Tables:
         """The number of the newest revision."""
         return self.run("SELECT max(number) FROM journal_revisions")[0][0] or 0
 
+    def newest(self) -> float:
+        """The time of the newest change. Every later one has a later time, whatever clocks say."""
+        tables = ("journal_revisions", "journal_notes")
+        return float(max(self.run(f"SELECT max(time) FROM {one}")[0][0] or 0 for one in tables))
+
     def everything(self) -> list[Entry]:
         return _entries(self.run("SELECT entry FROM journal_revisions WHERE until IS NULL"))
 
     def get(self, ids: Iterable[str], as_of: float | None = None) -> dict[str, Entry]:
         """Removed entries too."""
-        when, times = _when(as_of)
+        when, times = "until IS NULL", []
+        if as_of is not None:
+            when, times = "time <= ? AND (until IS NULL OR until > ?)", [as_of, as_of]
         sql = f"SELECT entry FROM journal_revisions WHERE id IN ({{}}) AND {when}"
         return {entry.id: entry for entry in _entries(self._among(sql, ids, *times))}
 
     def find(self, keys: Sequence[str], as_of: float | None = None) -> Entry | None:
-        """The entry for a lesson. Of several, one that is there, and then a person's."""
         ids = [id_ for (id_,) in self._among("SELECT id FROM journal_keys WHERE key IN ({})", keys)]
-        found = [entry for entry in self.get(ids, as_of).values() if set(keys) & set(entry.lessons)]
-        return min(found, key=lambda e: (e.removed, not e.decided, e.created, e.id), default=None)
+        return best_match(self.get(ids, as_of).values(), keys)
 
     def select(self, query: Query) -> list[Entry]:
-        where, values = _where(query)
+        """Up to twice the limit: those that still stand and those replaced since have an index."""
         limit = "" if query.limit is None else f" LIMIT {query.limit:d}"
-        sql = f"SELECT entry FROM journal_revisions WHERE {where} ORDER BY {_RANKED}{limit}"
-        return _entries(self.run(sql, *values))
+        sql = "SELECT entry FROM journal_revisions WHERE {} ORDER BY " + _RANKED + limit
+        return _entries(
+            row for where, values in _wheres(query) for row in self.run(sql.format(where), *values)
+        )
 
     def count(self, query: Query) -> int:
-        where, values = _where(query)
-        return int(self.run(f"SELECT count(*) FROM journal_revisions WHERE {where}", *values)[0][0])
+        sql = "SELECT count(*) FROM journal_revisions WHERE "
+        return sum(self.run(sql + where, *values)[0][0] for where, values in _wheres(query))
 
-    def changed(self, after: int, games: Sequence[str], as_of: float | None) -> list[Entry]:
-        """What has changed since that revision: these games' entries, and any that a person did."""
-        rows = self.run(
-            "SELECT id FROM journal_revisions WHERE number > ? AND quiet = 0 AND time <= ?"
-            f" AND (play IS NULL OR game IN ({_marks(games)}))",
-            after,
-            math.inf if as_of is None else as_of,
-            *games,
+    def heard(
+        self, run: str, seed: int, games: Sequence[str], after: float, until: float
+    ) -> tuple[float, list[tuple[float, Entry]]]:
+        """How far it read, and what people changed and this seed noted by then, oldest first."""
+        until = min(until, self.newest())
+        rows = until > after and self.run(
+            "SELECT time, entry FROM journal_revisions WHERE time > ? AND time <= ?"
+            " AND play IS NULL UNION ALL SELECT time, entry FROM journal_notes"
+            " WHERE time > ? AND time <= ? AND run = ? AND seed = ?"
+            f" AND game IN ({_marks(games)}) ORDER BY time",
+            *(after, until, after, until, run, seed, *games),
         )
-        return list(self.get((id_ for (id_,) in rows), as_of).values())
+        return until, [(at, Entry.model_validate_json(entry)) for at, entry in rows or ()]
 
     def revisions(self, where: str, *values: object) -> list[Revision]:
         rows = self.run(
@@ -164,12 +183,7 @@ class Tables:
             by_key[key].append(Evidence(*row))
         return [
             sorted(
-                {
-                    one
-                    for key in entry.lessons
-                    for one in by_key[key]
-                    if one.claim in ("", entry.claim)
-                },
+                {one for key in entry.lessons for one in by_key[key] if one.is_about(entry)},
                 key=lambda one: (one.time, one.run, one.play, one.author),
             )
             for entry in entries
@@ -195,6 +209,13 @@ class Tables:
             [(key, *astuple(evidence)) for key, evidence in by_key],
         )
 
+    def add_note(self, entry: Entry, by: Evidence) -> None:
+        row = (self._now(), by.run, by.seed, entry.game or "", _columns(entry)[0])
+        self.run(f"INSERT INTO journal_notes VALUES ({_marks(row)})", *row)
+
+    def _now(self) -> float:
+        return max(time.time(), self.newest() + TICK)
+
     def save(
         self,
         verb: str,
@@ -211,7 +232,7 @@ class Tables:
         entries = [entry for entry in entries if undoes or entry != before.get(entry.id)]
         if not entries:
             return None
-        first, moment = self.head() + 1, time.time()
+        first, moment = self.head() + 1, self._now()
         source: tuple[object, ...]
         source = (by.author, by.run, by.play, by.step) if by else (PERSON, None, None, None)
         rows = []
@@ -245,6 +266,12 @@ class Tables:
         return {entry.id: entry for entry in _entries(rows)}
 
 
+def best_match(entries: Iterable[Entry], keys: Sequence[str]) -> Entry | None:
+    """The entry for a lesson. Of several, one that is there, and then a person's."""
+    found = (entry for entry in entries if not set(keys).isdisjoint(entry.lessons))
+    return min(found, key=lambda e: (e.removed, not e.decided, e.created, e.id), default=None)
+
+
 def _columns(entry: Entry) -> tuple[object, ...]:
     traits = (str(entry.traits.actions), entry.traits.grid) if entry.traits else (None, None)
     return (
@@ -254,16 +281,9 @@ def _columns(entry: Entry) -> tuple[object, ...]:
     )
 
 
-def _when(as_of: float | None) -> tuple[str, list[object]]:
-    if as_of is None:
-        return "until IS NULL", []
-    return "time <= ? AND (until IS NULL OR until > ?)", [as_of, as_of]
-
-
-def _where(query: Query) -> tuple[str, list[object]]:
-    when, values = _when(query.as_of)
-    terms = [when, "removed = 0", f"game IN ({_marks(query.games)})"]
-    values += query.games
+def _wheres(query: Query) -> list[tuple[str, list[object]]]:
+    terms = ["time <= ?", "removed = 0", f"game IN ({_marks(query.games)})"]
+    values: list[object] = [query.as_of, *query.games]
     equal = {
         "disguise": query.disguise,
         "kind": query.kind,
@@ -276,15 +296,13 @@ def _where(query: Query) -> tuple[str, list[object]]:
             terms.append(f"{column} = ?")
             values.append(value)
     for word in query.search.casefold().split():
-        terms.append("replace(words, ?, '') <> words")
-        values.append(word)
-    if query.written_in:
-        terms.append(
-            "id IN (SELECT id FROM journal_keys JOIN journal_evidence USING (key)"
-            " WHERE journal_evidence.run = ? AND journal_evidence.play = ?)"
-        )
-        values += query.written_in
-    return " AND ".join(terms), values
+        terms.append("(replace(words, ?, '') <> words OR id = ?)")
+        values += [word, word.strip("[]")]
+    where = " AND ".join(terms)
+    return [
+        (f"{where} AND until IS NULL", values),
+        (f"{where} AND until > ?", [*values, query.as_of]),
+    ]
 
 
 def _entries(rows: Iterable[Sequence[str]]) -> list[Entry]:

@@ -9,17 +9,20 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.journal.curation import Changed
-from arcloom.journal.entries import OBSERVATION, Entry, digest, now
+from arcloom.journal.entries import OBSERVATION, Entry, digest, now, plain_words
 from arcloom.journal.lessons import weighed
 from arcloom.journal.tables import Tables
 
 AUTHOR = "tidy"
 # Two games can agree by chance.
 GAMES_FOR_A_LESSON = 3
-# In a shorter sentence, one word more is a different thing to say.
-WORDS_TO_SPARE_ONE = 5
-_FILLER = re.compile("an?|the|is|are|be|its?|this|that|will|do|does|just|also|simply|always")
-_DECISIVE = re.compile(r"not?|never|nothing|only|except|unless|without|cannot|\w+n't|.*\d.*")
+# A capital A inside a sentence is a name.
+_ARTICLE = re.compile(r"\b(an?|the|An|The|^A) ")
+# Entries that differ in these don't say the same, whatever a model thinks.
+_DECISIVE = re.compile(
+    r"not?|never|nothing|only|except|unless|without|cannot|\w+n't"
+    r"|rarely|seldom|sometimes|often|usually|may|might|.*\d.*|[<>=≤≥≠+]"
+)
 # How the explorer ends its entries.
 _COUNT = re.compile(r"\s*It held \d+ of \d+ times\.$")
 
@@ -48,7 +51,8 @@ def propose(entries: Sequence[Entry]) -> list[Proposal]:
 def merge(entries: Sequence[Entry], text: str = "") -> Proposal | None:
     """None if they can't be one entry. A person's entry is the one that stays, in their words."""
     best = sorted(entries, key=lambda e: (not e.decided, -e.weight, e.created, e.id))
-    if len(best) < 2 or len({_scope(entry) for entry in best}) > 1:
+    gists = {(_scope(e), *filter(_DECISIVE.fullmatch, _words(e.text))) for e in best}
+    if len(best) < 2 or len(gists) > 1:
         return None
     kept = best[0].text if best[0].decided or not text else text
     return Proposal(kind="merge", text=kept, entries=tuple(best))
@@ -102,17 +106,10 @@ def _drawn(tables: Tables, sources: Sequence[Entry], text: str) -> list[Entry]:
 
 
 def _merges(entries: Sequence[Entry]) -> Iterator[Proposal]:
-    """Those with the same words in order, but for fillers and one word that adds little."""
+    """Those with the same words and signs in order, but for articles."""
     groups: dict[tuple[object, ...], list[Entry]] = defaultdict(list)
     for entry in entries:
         groups[_scope(entry), _words(entry.text)].append(entry)
-    for scope, words in [(_scope(group[0]), _words(group[0].text)) for group in groups.values()]:
-        spare = range(len(words)) if len(words) > WORDS_TO_SPARE_ONE else ()
-        for index in (index for index in spare if not _DECISIVE.fullmatch(words[index])):
-            shorter = groups.get((scope, words[:index] + words[index + 1 :]))
-            if shorter:
-                shorter += groups.pop((scope, words))
-                break
     yield from filter(None, map(merge, groups.values()))
 
 
@@ -130,9 +127,9 @@ def _lessons(entries: Sequence[Entry]) -> Iterator[Proposal]:
 
 
 def _scope(entry: Entry) -> tuple[object, ...]:
-    return entry.game, entry.disguise, entry.claim, entry.status == "refuted"
+    return entry.game, entry.disguise, entry.claim, digest(entry.data), entry.status == "refuted"
 
 
 def _words(text: str) -> tuple[str, ...]:
-    words = re.findall(r"-?\d+|[\w']+", _COUNT.sub("", text).casefold().replace("\u2019", "'"))
-    return tuple(word.removesuffix("s") for word in words if not _FILLER.fullmatch(word)) or (text,)
+    bare = _ARTICLE.sub("", _COUNT.sub("", text)).replace("\u2019", "'")
+    return tuple(re.findall(r"-?\d+|[\w']+|\S", plain_words(bare)))

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.journal.curation import Changed, recent_changes, runs_behind
-from arcloom.journal.entries import Entry, Filter, entry_from, filter_from
+from arcloom.journal.entries import SHARED, Entry, Filter, entry_from, filter_from
 from arcloom.journal.journal import Journal
 from arcloom.journal.stores import open_journal
 from arcloom.journal.tables import Revision, Tables
@@ -23,7 +23,6 @@ from arcloom.workbench.replies import Json
 # Enough of a payload to see what it is. `arcloom journal export` has all of it.
 MAX_DATA_SHOWN = 4_000
 CHANGES_SHOWN = 50
-SHARED = "*"
 
 type Everything = tuple[list[Entry], dict[str, set[str]]]
 
@@ -32,7 +31,7 @@ _kept: tuple[list[Revision], Everything] | None = None
 
 
 class Draft(BaseModel, extra="forbid"):
-    """What a person may set. An empty `game` shares the entry with all games."""
+    """What a person may set. An empty `game`, or `*`, shares the entry with all games."""
 
     text: str
     game: str = ""
@@ -60,10 +59,8 @@ class Choice(BaseModel):
     def filter(self, **lifted: str) -> Filter:
         chosen = self.model_copy(update=lifted)
         return filter_from(
-            **chosen.model_dump(include={"status", "author", "run"}),
+            **chosen.model_dump(include={"game", "status", "author", "run"}),
             search=chosen.q,
-            game=chosen.game.removeprefix(SHARED),
-            shared=chosen.game == SHARED,
             disputed=chosen.only == "disputed",
             removed=chosen.only == "removed",
         )
@@ -118,7 +115,7 @@ def list_entries(
         {
             "revision": revision,
             "entries": list(map(_shown, found[: asked.limit])),
-            "ids": [entry.id for entry in found],
+            "ids": [entry.as_read for entry in found],
             "total": sum(not entry.removed for entry in everything),
             "facets": facets,
             "runs": list(library.folders()),
@@ -209,4 +206,4 @@ def _revision(revision: Revision) -> dict[str, Any]:
 def _shown(entry: Entry) -> dict[str, Any]:
     data = json.dumps(entry.data, ensure_ascii=False)[:MAX_DATA_SHOWN] if entry.data else ""
     times = {"created": entry.created.timestamp(), "decided": bool(entry.decided)}
-    return entry.model_dump(exclude={"lessons"}) | times | {"data": data}
+    return entry.model_dump(exclude={"lessons"}) | times | {"data": data, "as_read": entry.as_read}

@@ -122,7 +122,7 @@ def test_an_export_keeps_the_evidence_and_can_be_markdown(learnt, monkeypatch):
 
 
 def test_tidy_changes_nothing_until_it_is_accepted():
-    for text in ("Red kills.", "The red kills!", "Walls block.", "A wall blocks."):
+    for text in ("Red kills.", "The red kills!", "Walls block.", "The walls block"):
         journal("add", text, "--game", "maze")
     with pytest.raises(UserError, match="Nothing has been proposed"):
         journal("tidy", "--accept")

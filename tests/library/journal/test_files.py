@@ -1,7 +1,6 @@
 """Exports, imports, and what version 1 stored."""
 
 import json
-import resource
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -14,7 +13,7 @@ from langgraph.store.sqlite import SqliteStore
 from arcloom.arena.errors import UserError
 from arcloom.journal.curation import Exported, take_in
 from arcloom.journal.entries import Entry
-from arcloom.journal.exchange import as_lines, as_markdown, read_entries, write_whole
+from arcloom.journal.exchange import as_lines, as_markdown, read_entries
 from arcloom.journal.stores import open_journal
 from tests.library.journal.views import VERSION_1, VERSION_1_EXPORT, check_version_1
 
@@ -48,7 +47,7 @@ def test_a_journal_that_cannot_be_written_is_read_and_left_as_it_is(tmp_path, mo
 
 
 def test_a_newer_journal_is_refused(journal, tmp_path):
-    journal.store.conn.execute("UPDATE journal_format SET version = 3")
+    journal.store.conn.execute("UPDATE journal_format SET version = version + 1")
     with pytest.raises(UserError, match="newer"), open_journal(str(tmp_path / "journal.db")):
         pass
 
@@ -88,20 +87,6 @@ def test_the_official_starters_memory_is_imported(tmp_path):
 def test_another_journal_is_imported(journal, tmp_path):
     entry = journal.put(Entry(text="From elsewhere."))
     assert read_entries(tmp_path / "journal.db") == [Exported(entry)]
-
-
-def test_a_full_disk_leaves_the_old_file(tmp_path):
-    folder = tmp_path / "backups"
-    folder.mkdir()
-    write_whole(folder / "backup", "old")
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (1_000, limits[1]))
-    try:
-        with pytest.raises(UserError, match="Can't write"):
-            write_whole(folder / "backup", "new" * 1_000)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert [path.read_text() for path in folder.iterdir()] == ["old"]
 
 
 def test_markup_in_an_entry_stays_text_in_markdown():

@@ -13,7 +13,7 @@ from arcloom.journal.curation import last_change
 from arcloom.journal.entries import Entry
 from arcloom.journal.stores import open_journal
 from arcloom.journal.tables import Tables
-from tests.library.journal.views import texts, view, write
+from tests.library.journal.views import check_stale_writes, texts, view, write
 
 # Few, so that writers keep meeting.
 words = st.sampled_from(["Red kills.", "red  kills", "The red kills!", "Walls block.", "Go up."])
@@ -71,7 +71,8 @@ class Writers(RuleBasedStateMachine):
     @rule(choice=choices)
     def a_person_undoes(self, choice):
         revisions = self.journal.read(Tables.revisions, "quiet = 0")
-        self.settled(self.journal.undo(revisions[choice % len(revisions)].change))
+        with suppress(UserError):  # It has been overtaken.
+            self.settled(self.journal.undo(revisions[choice % len(revisions)].change))
 
     @rule()
     def a_person_tidies(self):
@@ -157,6 +158,10 @@ def test_an_undo_leaves_later_changes_and_happens_once(journal):
     assert journal.undo(reworded).number is None
     journal.undo(undo)
     assert journal.get(id_).text == "Second."
+
+
+def test_a_stale_write_is_refused(journal):
+    check_stale_writes(journal, journal)
 
 
 def test_an_agent_cannot_redo_what_a_person_undid(journal):

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from arcloom.journal.entries import Entry
-from arcloom.journal.events import JournalFrozen
+from arcloom.journal.events import JOURNAL_READ, JournalFrozen
 from arcloom.journal.stores import open_journal
 from arcloom.journal.tables import Tables
 from arcloom.log.game_log import GameLog
-from tests.library.journal.views import texts, view, write
+from tests.library.journal.views import check_independent_seeds, texts, view, write
 
 
 @pytest.fixture
@@ -71,6 +71,68 @@ def test_what_a_person_did_to_an_entry_stands(journal, changes):
     write(view(journal, run="later"), "Held twice.", "explorer", key="rule", status="verified")
     (entry,) = journal.read(Tables.everything)
     assert (entry.content, entry.supports) == (left.content, 2)
+
+
+def test_seeds_are_independent_and_a_later_run_remembers_all(journal, log):
+    check_independent_seeds(journal, log)
+
+
+def test_each_seed_keeps_its_words_for_a_named_lesson_and_a_later_run_gets_the_newest(journal):
+    first, second = view(journal), view(journal, seed=1)
+    for play, text in ((first, "One."), (second, "Two."), (first, "Three.")):
+        write(play, text, key="best")
+    seen = [texts(play.entries()) for play in (first, second, view(journal, run="later"))]
+    assert seen == [["Three."], ["Two."], ["Three."]]
+
+
+def test_a_fork_reads_only_what_its_source_could(journal, log):
+    found = journal.mark(["maze"])
+    write(view(journal, found=found, log=log), "The source's.")
+    write(view(journal, seed=1, found=found), "Another seed's.")
+    write(view(journal, "cave", found=found), "Its seed's.", shared=True)
+    log.add(JournalFrozen(time=time.time()))
+    write(view(journal, "cave", found=found), "Too late.", shared=True)
+    fork = view(journal, run="fork", seed=5, found=found, log=log)
+    journal.put(Entry(text="To the fork."))
+    assert texts(fork.entries()) == ["The source's.", "Its seed's.", "To the fork."]
+
+
+def test_sealed_plays_read_the_same_whenever_they_start_and_change_nothing(journal, log):
+    old = write(view(journal, run="earlier"), "Old.")
+    journal.store.put(("mine",), "count", {"n": 0})
+    found = journal.mark(["maze"], sealed=True)
+    arm = view(journal, found=found, log=log)
+    write(arm, "The arm's.", shared=True)
+    arm.store.put(("mine",), "count", {"n": arm.store.get(("mine",), "count").value["n"] + 1})
+    assert journal.mark(["maze"], sealed=True) == found
+    assert journal.store.get(("mine",), "count").value == {"n": 0}
+    journal.remove([old.id])
+    assert view(journal, run="added later", found=found).entries() == [old]
+    resumed = view(journal, found=found, log=log)
+    assert texts(resumed.entries()) == ["Old.", "The arm's."]
+    assert resumed.store.get(("mine",), "count").value == {"n": 1}
+
+
+def test_the_fingerprint_is_of_what_these_games_can_read(journal, log):
+    write(view(journal, "cave", run="earlier"), "Elsewhere.")
+    assert journal.mark(["maze-v1"]).fingerprint == ""
+    entry = write(view(journal, run="earlier"), "Here.")
+    before = journal.mark(["maze-v1"]).fingerprint
+    change = journal.edit([entry.id], text="Changed.").number
+    assert journal.mark(["maze-v1"]).fingerprint not in ("", before)
+    journal.undo(change)
+    assert journal.mark(["maze-v1"]).fingerprint == before
+    play = view(journal, log=log)
+    write(play, "Here.")
+    assert not log.fact(JOURNAL_READ)
+    play.best(1)
+    assert log.fact(JOURNAL_READ)
+
+
+def test_a_star_shares_and_an_id_is_found_but_not_a_part_of_one(journal):
+    entry = journal.put(Entry(id="00bad000", text="For all.", game=" * "))
+    assert view(journal).best(5, "[00BAD000]") == journal.entries("*", "00bad000") == [entry]
+    assert journal.entries(search="bad") == []
 
 
 def test_fresh_seeds_each_have_their_own(journal, log):

@@ -15,8 +15,12 @@ RULE = "The red door opens when a key touches it from above."
 @pytest.mark.parametrize(
     ("other", "merges"),
     [
-        ("Red doors open when the key touches from above", True),
-        ("The red door opens when a small key touches it from above.", True),
+        ("red door  opens when the key touches it from above", True),
+        ("The red doors open when a key touches them from above.", False),
+        ("The red door rarely opens when a key touches it from above.", False),
+        ("The red door opens when key A touches it from above.", False),
+        ("The red door opens when a key touches it from above?", False),
+        ("The red door opens when a small key touches it from above.", False),
         ("The blue door opens when a key touches it from above.", False),
         ("The red door never opens when a key touches it from above.", False),
         ("The red door doesn\u2019t open when a key touches it from above.", False),
@@ -26,6 +30,17 @@ RULE = "The red door opens when a key touches it from above."
 )
 def test_only_near_copies_are_proposed(other, merges):
     assert len(propose([Entry(text=text, game="maze") for text in (RULE, other)])) == merges
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("energy > 10", "energy < 10"), ("Red kills", "Red rarely kills"), ("x + 1", "x -1")],
+)
+def test_opposites_are_merged_neither_by_wording_nor_by_a_model(pair):
+    entries = [Entry(text=text, game="maze") for text in pair]
+    advice = {"merges": [{"ids": [entry.id for entry in entries], "text": pair[0]}]}
+    model = FakeListChatModel(responses=[json.dumps(advice)])
+    assert propose(entries) == advise(model, entries) == []
 
 
 def test_a_merge_joins_evidence_and_later_writes_and_can_be_undone(journal):

@@ -3,6 +3,10 @@
 import json
 from pathlib import Path
 
+import pytest
+
+from arcloom import UserError
+from arcloom.journal.entries import Entry
 from arcloom.journal.play import GameJournal
 
 # As the first release stored and exported it. Two of its entries have one id.
@@ -20,6 +24,56 @@ def write(play, text, author="planner", step=1, **more):
 
 def texts(entries):
     return [entry.text for entry in entries]
+
+
+def check_stale_writes(mine, theirs):
+    read = mine.put(Entry(text="First."))
+    added = mine.history(read.id)[0].change
+    older = theirs.edit([read.id], text="Second.").number
+    newer = theirs.edit([read.id], text="Third.").number
+    for stale in (
+        lambda: mine.edit([read.as_read], text="First.", status="refuted"),
+        lambda: mine.remove([read.as_read]),
+        lambda: mine.restore(read.as_read, added),
+        lambda: mine.undo(older),
+        lambda: mine.undo(added),
+    ):
+        with pytest.raises(UserError, match=r"has changed since.*Third\."):
+            stale()
+    mine.undo(newer)
+    mine.undo(older)
+    assert texts(mine.edit([read.as_read], status="refuted").entries) == ["First."]
+
+
+def check_independent_seeds(journal, log):
+    def said(play):
+        return [(e.text, e.status, e.supports) for e in play.entries()]
+
+    kept, dropped = (write(view(journal, run="earlier"), text) for text in ("Kept.", "Dropped."))
+    found = journal.mark(["maze", "cave"])
+    first, second = view(journal, found=found), view(journal, seed=1, found=found, log=log)
+    write(first, "The first's.")
+    write(first, "Both learn this.", status="verified")
+    first.testify(kept, holds=False, author="planner", step=2)
+    first.remove(dropped, author="planner", step=2)
+    write(view(journal, "cave", found=found), "From seed 0.", shared=True)
+    write(view(journal, run="meanwhile"), "Another run's.")
+    cursor, _ = second.news(None)
+    write(view(journal, "cave", seed=1, found=found), "From seed 1.", shared=True)
+    journal.put(Entry(text="A person's.", game="maze"))
+    assert texts(second.news(cursor)[1]) == ["From seed 1.", "A person's."]
+    second.remove(write(second, "The first's."), author="planner", step=3)
+    write(second, "Both learn this.")
+    expected = [(text, "assumed", 1) for text in ("Kept.", "Dropped.", "From seed 1.")]
+    expected += [("A person's.", "assumed", 0), ("Both learn this.", "assumed", 1)]
+    assert said(second) == said(view(journal, seed=1, found=found, log=log)) == expected
+    late = view(journal, seed=2, found=found)
+    assert texts(late.entries()) == ["Kept.", "Dropped.", "A person's."]
+    assert said(view(journal, run="later"))[:3] == [
+        ("Kept.", "refuted", 1),
+        ("The first's.", "assumed", 2),
+        ("Both learn this.", "verified", 2),
+    ]
 
 
 def check_version_1(journal):

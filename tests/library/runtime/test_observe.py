@@ -86,7 +86,7 @@ def test_later_play_confirms_and_refutes_claims(context, journal):
         "not a claim": "assumed",
     }
     for claim in claims:
-        write(view(journal, "keys", run="earlier"), claim, claim=claim)
+        write(view(journal, "keys", run="test"), claim, claim=claim)
     mine = journal.put(Entry(text="Mine.", game="keys", claim=f"{FIRST}: noop"))
     step(context, by="explorer")
     assert {e.claim: e.status for e in journal.entries() if e.id != mine.id} == claims
@@ -137,13 +137,13 @@ def test_the_prompt_gets_the_best_evidence_and_the_likest_games(context, journal
 
 
 def test_the_planner_hears_of_each_change_once(context, journal):
-    other = view(journal, "keys", seed=1)
+    other = view(journal, "keys", run="test")
     old = write(other, "Old.")
     context.conversation = lambda: SimpleNamespace(window=128_000)
     assert "Old." in recalled(context)[0]
     observe(context, "Its own.")
-    write(view(journal, "keys", seed=2), "Old.")
-    write(view(journal, "trek"), "Another game's lesson.", shared=True)
+    write(view(journal, "keys", run="test", seed=2), "Another seed's.")
+    write(view(journal, "trek", run="test"), "Another game's lesson.", shared=True)
     assert recalled(context) == []
     write(other, "New.")
     journal.edit([old.id], game="trek")

@@ -35,12 +35,12 @@ def test_a_bad_request_changes_nothing(api, journal):
     assert texts(journal.entries()) == ["Kept."]
 
 
-@pytest.mark.parametrize("words", ["8", "STRASSE", " by  moves "])
+@pytest.mark.parametrize("words", ["8", "88888888", "STRASSE", " by  moves "])
 def test_the_search_is_the_command_lines(api, journal, words):
     journal.put(Entry(id="88888888", text="Die Straße."))
     journal.put(Entry(id="aaaaaaaa", text="It moves by 8."))
     found = api.get("/journal", params={"q": words}).json()["ids"]
-    assert found == [entry.id for entry in journal.entries(search=words)]
+    assert found == [entry.as_read for entry in journal.entries(search=words)]
     assert len(found) == 1
 
 
@@ -51,10 +51,15 @@ def test_entries_are_written_edited_and_deleted_one_at_a_time(visit, journal):
     page.keyboard.press("n")
     page.get_by_label("Text").fill("x" * 5_000)
     button(page, "Save").click()
-    expect(page.get_by_role("alert")).to_contain_text("at most 4000")
+    expect(page.get_by_role("alert")).to_contain_text("longer than 4,000")
+    page.get_by_label("Text").fill("  ")
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("its text is blank")
+    page.get_by_label("Game").fill("*")
     page.get_by_label("Text").fill("Bars count actions.")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".entry")).to_have_count(2)
+    assert texts(journal.entries("*")) == ["Bars count actions."]
     expect(page.locator(".entry .delete").last).to_have_css("opacity", "1")
 
     button(page, "Delete").first.dblclick(delay=150)
@@ -72,6 +77,26 @@ def test_entries_are_written_edited_and_deleted_one_at_a_time(visit, journal):
     button(page, "Details").click()
     button(page, "Bring back").click()
     expect(page.locator(".entry .text")).to_have_text("Walls stop me.")
+
+
+@pytest.mark.slow
+def test_a_stale_edit_or_undo_is_refused_and_what_was_typed_is_kept(visit, journal):
+    entry = journal.put(Entry(text="First."))
+    page = visit("/journal")
+    button(page, "Edit").click()
+    journal.edit([entry.id], text="Second.")
+    page.get_by_label("Status").select_option("verified")
+    button(page, "Save").click()
+    expect(page.get_by_role("alert")).to_contain_text("has changed since")
+    assert journal.get(entry.id).status == "assumed"
+    button(page, "Save").click()
+    expect(page.locator(".entry.verified .text")).to_have_text("Second.")
+
+    journal.edit([entry.id], text="Third.")
+    button(page, "Changes").click()
+    button(page, "Undo").nth(2).click()
+    expect(page.get_by_text("Undo the later change first")).to_be_visible()
+    assert texts(journal.entries()) == ["Third."]
 
 
 @pytest.mark.slow

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from arcloom import files
 from arcloom.cli.journal.common import (
     Author,
     FromRun,
@@ -32,7 +33,7 @@ def export(
 ) -> None:
     """Write entries with their evidence, as JSON Lines or Markdown."""
     from arcloom.journal.entries import filter_from
-    from arcloom.journal.exchange import as_lines, as_markdown, exported, write_whole
+    from arcloom.journal.exchange import EXPORT, as_lines, as_markdown, exported
 
     source = {"author": author, "run": run}
     wanted = filter_from(game=game, shared=bool(game), search=search, status=status, **source)
@@ -43,7 +44,7 @@ def export(
     if file is None:
         sys.stdout.write(text)
     else:
-        write_whole(file, text)
+        files.write(file, text, EXPORT)
         say(f"Wrote {counted(entries)} to {file}.")
 
 

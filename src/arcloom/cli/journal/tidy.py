@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from arcloom import files
 from arcloom.arena.errors import UserError
 from arcloom.cli.journal.common import Game, counted, offer_undo, opened_journal
 from arcloom.cli.options import JsonFlag
@@ -30,7 +31,6 @@ def tidy(
     json: JsonFlag = False,
 ) -> None:
     """Propose merges of near-copies, and general lessons. Nothing changes until you accept."""
-    from arcloom.journal.exchange import write_whole
     from arcloom.journal.tidying import Proposals, propose
     from arcloom.settings import Settings
 
@@ -49,8 +49,7 @@ def tidy(
     merged = {entry.id for one in proposals if one.kind == "merge" for entry in one.entries}
     proposals += _advice(settings, [entry for entry in entries if entry.id not in merged])
     kept = Proposals(proposals=proposals)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, kept.model_dump_json())
+    files.write(path, kept.model_dump_json())
     if json:
         say_json(kept.model_dump(mode="json")["proposals"])
         return

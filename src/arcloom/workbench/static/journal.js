@@ -127,7 +127,7 @@ function many(ids, refresh) {
 
 function card(entry, runs, refresh) {
   const restore = async () => {
-    const { change } = await send("POST", path("journal", "restore"), { id: entry.id });
+    const { change } = await send("POST", path("journal", "restore"), { id: entry.as_read });
     await offerUndo(`Restored ${entry.id}.`, change, refresh);
   };
   const details = () => showDetails(entry.id, runs, refresh);

@@ -20,7 +20,7 @@ export async function showDetails(id, runs, refresh) {
   const cited = (one) =>
     h("li", stepLink(one, runs, true), h("span.dim", one.author), one.note && h("p", one.note));
   const restore = async ({ change: to }) => {
-    const { change } = await send("POST", path("journal", "restore"), { id, to });
+    const { change } = await send("POST", path("journal", "restore"), { id: entry.as_read, to });
     dialog.close();
     await offerUndo(`Restored ${id}.`, change, refresh);
   };
