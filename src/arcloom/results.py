@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.score import game_score
-from arcloom.log.events import GraphVersion, ModelCall, Started
+from arcloom.log.events import GraphVersion, ModelCall, Queued, Started
 from arcloom.log.game_log import GameLog
 from arcloom.run.runs import Play, Run
 from arcloom.training.credit import SEAT, Credit, caveats, shares
@@ -230,8 +230,8 @@ def _run_caveats(games: list[GameResult]) -> Iterator[str]:
 
 
 def _status(log: GameLog, *, live: bool) -> tuple[str, str]:
+    if live and log.is_due():
+        return ("playing" if log.newest(Started) > log.newest(Queued) else "waiting"), ""
     if ended := log.ending():
         return ended.status, ended.reason
-    if live:
-        return ("playing" if log.latest(Started) else "waiting"), ""
     return "stopped", "The run was interrupted."

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 
 from arcloom.arena.errors import UserError
 from arcloom.log.events import Started
@@ -12,7 +13,7 @@ from arcloom.log.inbox import POLL_SECONDS
 from arcloom.run.runs import Play, Run
 
 
-def host(run: Run, play: Play) -> None:
+def host(run: Run, play: Play, cancelled: Callable[[], bool] = lambda: False) -> None:
     """Resume the run in the background, and wait until it has taken up this game."""
     command = [sys.executable, "-P", "-m", "arcloom", "resume", str(run.folder)]
     path = run.folder / "host.txt"
@@ -23,6 +24,10 @@ def host(run: Run, play: Play) -> None:
             command, stdin=subprocess.DEVNULL, stdout=output, stderr=output, start_new_session=True
         )
         while log.latest(Started) == before and process.poll() is None:
+            if cancelled():
+                process.terminate()
+                process.wait()
+                raise UserError("It was cancelled before it began.")
             time.sleep(POLL_SECONDS)
         threading.Thread(target=process.wait, daemon=True).start()
         if process.returncode and log.latest(Started) == before:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from arcloom.arena.errors import UserError
-from arcloom.log.events import Notice, Started
+from arcloom.log.events import Notice, Queued, Started
 from arcloom.log.facts import IN_A_TURN, PAUSED, QUESTION, SEATED, TICKET
 from arcloom.log.game_log import GameLog
 from arcloom.log.inbox import ANSWER, GRAPH, HINT, LAPSED, PAUSE, POLL_SECONDS
@@ -115,12 +115,12 @@ def pause(
         if not playing and has_begun(log):
             raise PassedOver(NOT_PLAYING)
         holds_a_card = command == "pause" and log.fact(TICKET)
-        return {"command": command}, _while_paused(found) if holds_a_card else ""
+        return {"command": command}, while_paused(found) if holds_a_card else ""
 
     return send(found, game, PAUSE, write, wait)
 
 
-def _while_paused(run: Run) -> str:
+def while_paused(run: Run) -> str:
     if run.record.settings.get("keep_card") or run.record.settings.get("competition"):
         return "A long pause spends an action every few minutes, to keep the scorecard open."
     return "The scorecard closes after 15 idle minutes."
@@ -172,7 +172,7 @@ def _unseated(run: Run, answer: Answer, edit: SetModel) -> Answer:
         return answer
     with suppress(UserError), run.reading(run.one_play(answer.play)) as log:
         if log.fact(SEATED):
-            log.inbox.post(PAUSE, {"command": "leave"})
+            log.inbox.post(PAUSE, {"command": "leave", "lasts": True})
             return Answer(answer.play, "accepted") if answer.outcome == "refused" else answer
     return answer
 
@@ -201,7 +201,7 @@ def send(
             with run.reading(play) as log:
                 if _is_won(log):
                     raise PassedOver("The game is won.")
-                body, remark = write(log, live and log.ending() is None)
+                body, remark = write(log, live and log.is_due())
                 posted.append((play, log.inbox.post(topic, body), remark))
         except UserError as error:
             refused = Answer(play.name, "refused", str(error))
@@ -210,7 +210,7 @@ def send(
     for play, number, remark in posted:
         with run.log(play) as log:
             while True:
-                answer = outcome_of(play, log, number, playing=live and log.ending() is None)
+                answer = outcome_of(play, log, number, playing=live and log.is_due())
                 if not answer.reason.startswith(BUSY) or time.monotonic() >= deadline:
                     break
                 time.sleep(POLL_SECONDS)
@@ -233,7 +233,7 @@ def outcome_of(play: Play, log: GameLog, number: int, *, playing: bool) -> Answe
             "cancelled" if "cancelled" in reply else "refused"
         )
         return Answer(play.name, outcome, reply["refused"])
-    if won or (not playing and has_begun(log) and letter.topic not in (GRAPH, HINT)):
+    if won or (not playing and has_begun(log) and letter.lapses):
         return Answer(play.name, "cancelled", LAPSED)
     if letter.topic == ANSWER and not (asked and asked["number"] == letter.body.get("question")):
         return Answer(play.name, "cancelled", QUESTION_CLOSED)
@@ -241,7 +241,7 @@ def outcome_of(play: Play, log: GameLog, number: int, *, playing: bool) -> Answe
 
 
 def _obstacle(log: GameLog, topic: str, *, playing: bool) -> str:
-    if not (playing and log.latest(Started)):
+    if not (playing and log.newest(Started) > log.newest(Queued)):
         return NOT_PLAYING
     if topic != PAUSE and log.fact(PAUSED) and log.fact(IN_A_TURN):
         return "The game is paused in a turn, which `arcloom pause --step` will finish."

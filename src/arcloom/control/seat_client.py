@@ -78,7 +78,7 @@ class Seat:
         with self.run.log(self.play) as log:
             if (ended := log.ending()) and ended.status == "won":
                 raise UserError("The game is won.")
-            log.inbox.post(PAUSE, {"command": "sit"})
+            log.inbox.post(PAUSE, {"command": "sit", "lasts": not self.run.is_playing(log)})
 
     def leave(self) -> None:
         """Hand the game back to its graph's player, or to the explorer if it has no other."""

@@ -15,7 +15,7 @@ import numpy as np
 
 from arcloom.arena.types import SIZE, Action, GameState, Observation, Step
 from arcloom.log.database import naming_damage, open_log
-from arcloom.log.events import Ended, Event, Started
+from arcloom.log.events import Ended, Event, Queued, Started
 from arcloom.log.facts import Fact
 from arcloom.log.inbox import Inbox
 
@@ -208,6 +208,10 @@ class GameLog:
         """How the game ended, unless it has been taken up again since."""
         started, ended = self.latest(Started), self.latest(Ended)
         return ended.event if ended and (not started or ended.number > started.number) else None
+
+    def is_due(self) -> bool:
+        """Whether a live run has yet to end this game, which may be waiting for a worker."""
+        return max(self.newest(Queued), self.newest(Started)) >= self.newest(Ended)
 
     # Pictures and facts
 

@@ -29,6 +29,11 @@ class Letter:
     body: dict[str, Any]
     reply: dict[str, Any] | None
 
+    @property
+    def lapses(self) -> bool:
+        """Whether it is void once its game stops. Edits, hints and what `lasts` await a resume."""
+        return self.topic not in (GRAPH, HINT) and not self.body.get("lasts")
+
 
 class Inbox:
     """A letter stays unread until it is answered, so a crash loses none."""

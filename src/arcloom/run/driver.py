@@ -26,6 +26,7 @@ from arcloom.run.schedule import Schedule
 from arcloom.run.scorecard import Scorecard
 from arcloom.run.sources import Sources
 from arcloom.runtime.budget import SET_ASIDE, Budget, Totals
+from arcloom.runtime.controls import forget_commands
 from arcloom.settings import Settings
 from arcloom.workers.placement import Placement, placed
 
@@ -62,6 +63,9 @@ def _play_all(
         or (new_card and play.name in progress.cards)
     ]
     budget = _budget(settings, progress)
+    for play in plays:
+        with run.log(play) as log:
+            forget_commands(log)
     _log_in_each(run, plays, Queued(seconds_before=progress.seconds, given=given_in_python(spec)))
     if plays and progress.damaged and (settings.max_tokens or settings.max_cost):
         unread = ", ".join(progress.damaged)

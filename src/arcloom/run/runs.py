@@ -206,7 +206,7 @@ class Run:
 
     def is_playing(self, log: GameLog) -> bool:
         """Whether a process plays the game of this log now, or is about to."""
-        return log.ending() is None and self.is_live()
+        return log.is_due() and self.is_live()
 
 
 @contextmanager

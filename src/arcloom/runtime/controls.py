@@ -135,8 +135,8 @@ class Controls:
 
 def forget_commands(log: GameLog) -> None:
     """Before a resume: what the last process left unread was meant for it alone."""
-    for letter in log.inbox.unread(PAUSE) if has_begun(log) else ():
-        if letter.body["command"] in PAUSE_COMMANDS:
+    for letter in log.inbox.recent(0) if has_begun(log) else ():
+        if letter.lapses:
             log.inbox.cancel(letter.number, LAPSED)
 
 

@@ -44,6 +44,7 @@ class Press(BaseModel, extra="forbid"):
     action: str
     x: int | None = None
     y: int | None = None
+    expect: str | None = None
     step: int | None = None
     """The step whose board the person saw."""
 

@@ -11,6 +11,7 @@ from typing import Any, Self
 from arcloom.log.database import connect
 from arcloom.log.events import GraphVersion
 from arcloom.log.game_log import GameLog
+from arcloom.log.inbox import Inbox
 from arcloom.rewiring.spec.references import sources_for
 from arcloom.rewiring.spec.versions import FIRST_REASON
 from arcloom.run.runner import LOCK_FILE, Job
@@ -113,6 +114,8 @@ class Replica:
             if number not in self._numbers:
                 insert = "INSERT INTO inbox (topic, body) VALUES (?, ?)"
                 self._numbers[number] = self._db.execute(insert, (topic, body)).lastrowid
+        for withdrawn in self._numbers.keys() - {number for number, _, _ in inbox}:
+            Inbox(self._db).cancel(self._numbers[withdrawn])
 
     def _replies(self) -> Iterator[tuple[int, str]]:
         for at_home, here in tuple(self._numbers.items()):

@@ -66,6 +66,7 @@ class Replay:
         """After the steps followed so far. An Ending where the model has none."""
         self.followed = 0
         self.predicted = 0
+        self.predicted_endings = 0
         self.last_predicted = 0
         self.changed_cells = 0
         self.predicted_cells = 0
@@ -117,8 +118,8 @@ class Replay:
         return self._moments[-1].won and self.last_predicted == self._moments[-1].index
 
     def proof(self) -> dict[str, Any] | None:
-        """The fields of a `Proven`. Only a model that has predicted something is worth keeping."""
-        if not self.predicted:
+        """The fields of a `Proven`, if it foresaw a change, or an ending where nothing changed."""
+        if not (self.predicted_cells if self.changed_cells else self.predicted_endings):
             return None
         level = self._moments[self.last_predicted - 1].level
         return {"source": self.rules.source, "level": level, "steps": self.predicted}
@@ -166,6 +167,7 @@ class Replay:
             self.changed_cells += int(changed.sum())
             self.predicted_cells += int((changed & (drawn != ANY)).sum())
         self.predicted += 1
+        self.predicted_endings += said is not None
         self.last_predicted = moment.index
         return after
 
