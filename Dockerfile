@@ -6,7 +6,7 @@ ARG BASE=python:3.12-slim
 FROM $BASE
 COPY . /opt/arcloom
 RUN python -m pip install --no-cache-dir "/opt/arcloom[anthropic,google]"
-# Runs, the journal, `.env` and games are read from the folder that is mounted here.
+# Runs, `.env`, games and, in a clone or a project, your five folders are read from this mount.
 WORKDIR /work
 ENTRYPOINT ["python", "-P", "-m", "arcloom"]
 CMD ["--help"]

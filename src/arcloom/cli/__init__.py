@@ -19,6 +19,7 @@ from arcloom.cli import (
     hint,
     inspect,
     journal,
+    new,
     play,
     resume,
     runs,
@@ -39,6 +40,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.command()(new.new)
 app.command()(play.play)
 app.command()(play.swarm)
 app.command()(resume.resume)
