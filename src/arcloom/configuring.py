@@ -38,7 +38,7 @@ def configured(
     role_models: "Mapping[str, str | BaseChatModel] | None" = None,
     **given: Any,
 ) -> Configured:
-    """Each of the user's parts is the object itself, or `FILE.py:NAME`. See docs/python-api.md."""
+    """Each of the user's parts is the object itself, or `FILE.py:NAME`. See docs/reference.md."""
     if graph is not None and player is not None:
         raise UserError("Give a graph or a player, not both. In a graph, use nodes.player.")
     model_name = model if isinstance(model, str | None) else f"python:{type(model).__name__}"
