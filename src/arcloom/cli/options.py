@@ -52,7 +52,9 @@ RUN_FLAGS: dict[str, Any] = {
     "max_reply_tokens": _flag(int, "For one reply, reasoning included.", metavar="TOKENS"),
     "model_timeout": _flag(float, "How long the model may stay silent.", metavar="SECONDS"),
     "require_predictions": _flag(bool, "Refuse steps with no `expect`.", "--require-predictions"),
-    "sandbox": _flag(str, "`unsafe` runs the model's Python as you.", metavar="on|off|unsafe"),
+    "sandbox": _flag(
+        str, "`unsafe` runs the model's Python as you.", metavar="on|files|off|unsafe"
+    ),
     "level": _flag(int, "Start there, and score from there. For games on disk.", metavar="L"),
     "seed": _flag(int, "For the game and the explorer; 0 by default.", metavar="N"),
     "disguise": _flag(bool, "By seed: other colours, a turned board, mapped keys.", "--disguise"),

@@ -17,7 +17,7 @@ from arcloom.run.runs import Play
 from arcloom.run.sources import FIRST_GAME, Sources
 from arcloom.runtime.budget import Budget
 from arcloom.settings import Settings
-from arcloom.worlds.sandbox.selfcheck import find_leak
+from arcloom.worlds.sandbox.selfcheck import ADVICE, find_leak
 
 
 def findings(given: Configured, game: str | None = None) -> Iterator[Finding]:
@@ -70,7 +70,7 @@ def _sandbox(settings: Settings) -> Finding:
         return Finding("sandbox", "ok", "It is off, so the model gets no Python.")
     if settings.sandbox == "unsafe":
         return Finding("sandbox", "warning", "The model's code runs as you. See --sandbox on.")
-    if leak := find_leak():
-        advice = "`--sandbox unsafe` runs the model's code without one, as you."
-        return Finding("sandbox", "warning", f"Python will be off: {leak}. {advice}")
-    return Finding("sandbox", "ok", "Code inside it reached no other file, and no network.")
+    if leak := find_leak(settings.sandbox):
+        return Finding("sandbox", "warning", f"Python will be off: {leak}. {ADVICE}")
+    network = "and no network" if settings.sandbox == "on" else "but the network is open to it"
+    return Finding("sandbox", "ok", f"Code inside it reached no other file, {network}.")

@@ -124,7 +124,7 @@ class Named(Event):
 class Sandboxed(Event):
     """What the Python tool's self-check found."""
 
-    state: Literal["on", "off", "unsafe"]
+    state: Literal["on", "files", "off", "unsafe"]
     detail: str = ""
 
 

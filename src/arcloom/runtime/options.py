@@ -27,6 +27,7 @@ class Options(ModelOptions):
     curiosity: float = Field(default=1.0, ge=0.5, le=1.5)
     adapt: bool = False
 
-    sandbox: Literal["on", "off", "unsafe"] = "on"
+    sandbox: Literal["on", "files", "off", "unsafe"] = "on"
     python_timeout: float = Field(default=60.0, gt=0, le=600)
     python_memory: int = Field(default=2_048, ge=256)
+    python_total_memory: int | None = Field(default=None, ge=256)

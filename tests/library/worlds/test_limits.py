@@ -7,7 +7,8 @@ import pytest
 from arcloom.arena.types import Action
 from arcloom.runtime.gate import Move
 from arcloom.runtime.signals import Halt
-from arcloom.worlds.sandbox import folder, kernel
+from arcloom.worlds.sandbox import folder, kernel, memory
+from tests.support.containers import needs_root, on_machine
 from tests.support.model import call, in_order, model_server
 from tests.support.playing import game_context, started, wait_until
 from tools.python import python
@@ -70,10 +71,58 @@ def test_memory_files_and_processes_are_limited(tmp_path):
             assert error in python(context, code).text
 
 
-def test_a_full_folder_stops_the_code_but_can_be_emptied(run, monkeypatch):
+def test_the_folders_limit_holds_however_often_it_is_hit(context, run, monkeypatch):
     monkeypatch.setattr(folder, "MAX_BYTES", 20 * folder.ENTRY_BYTES)
-    assert "filled its folder" in run("for n in range(30): open(str(n), 'w').close()")
+    run("open('first', 'w').close()")
+    for attempt in "ab":
+        code = f"for n in range(30): np.save(f'{attempt}{{n}}', board)"
+        assert "filled its folder" in run(code)
+        names = os.listdir(context.folder)  # noqa: PTH208
+        assert len(names) == 20 and "first" in names
     assert run("import os\nfor name in os.listdir(): os.remove(name)\nos.listdir()") == "[]"
+
+
+@linux
+def test_a_runs_kernels_are_bounded_together_and_are_the_first_to_go(tmp_path):
+    hoard = "import os; held = np.ones(120 * 2**20, np.int8); os.getpid()"
+    (tmp_path / "a").mkdir(), (tmp_path / "b").mkdir()
+    with (
+        game_context(tmp_path / "a", python_total_memory=256) as first,
+        game_context(tmp_path / "b", python_total_memory=256) as second,
+    ):
+        pid = python(first, hoard).text
+        assert Path(f"/proc/{pid}/oom_score_adj").read_text() == "1000\n"
+        assert "memory that all games share" in python(second, hoard).text
+        assert python(first, "held.size > 0").text == python(second, "now.index < 1").text == "True"
+
+
+@linux
+def test_a_large_kernel_goes_when_the_machine_runs_short(run, monkeypatch):
+    monkeypatch.setattr(memory, "machine_memory", lambda: memory.Memory(2**40, free=2**30))
+    assert run("1 + 1") == "2"
+    assert "memory that all games share" in run("held = np.ones(120 * 2**20, np.int8)")
+
+
+@pytest.mark.slow
+@needs_root
+@pytest.mark.parametrize(("machine", "level"), [("no Landlock", "on"), ("no seccomp", "files")])
+def test_clumsy_code_ends_no_game_in_a_plain_container(tmp_path, machine, level):
+    (mine := tmp_path / "mine.txt").write_text("Mine.")
+
+    def there():
+        with game_context(tmp_path, sandbox=level, python_timeout=1, python_memory=256) as context:
+            for code, said in {
+                "while True: pass": "stopped after 1 s",
+                "np.ones(300 * 2**20, np.int8)": "MemoryError",
+                f"open({str(mine)!r}).read()": "FileNotFoundError",
+                "import os; os.fork()": "Error",
+                "import threading; threading.Thread().start()": "can't start new thread",
+                "for n in range(2100): open(str(n), 'w').close()": "filled its folder",
+                "act(3).played": "1",
+            }.items():
+                assert said in python(context, code).text
+
+    on_machine(machine, there)
 
 
 def test_a_flood_of_output_keeps_its_two_ends(run):

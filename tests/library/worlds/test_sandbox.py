@@ -10,8 +10,10 @@ import pytest
 
 from arcloom import play
 from arcloom.log.events import Notice, Sandboxed
+from arcloom.project.library import write_wheel
 from arcloom.runtime.signals import Refusal
 from arcloom.worlds.sandbox import selfcheck, view
+from tests.support.containers import needs_root, on_machine
 from tests.support.model import call, in_order, model_server, offers, texts
 from tests.support.playing import arcloom, game_context, log_of
 from tools.python import python
@@ -68,6 +70,31 @@ def test_nothing_outside_can_be_reached_directly_or_through_a_subprocess(context
     assert reached(context, attempts) == set()
 
 
+@needs_root
+@pytest.mark.parametrize(
+    ("machine", "level", "left_open"),
+    [("no Landlock", "on", set()), ("no seccomp", "files", {"tcp", "udp"})],
+)
+def test_a_plain_container_confines_by_other_means(tmp_path, attempts, machine, level, left_open):
+    def there():
+        with game_context(tmp_path, sandbox=level) as context:
+            assert reached(context, attempts) == left_open
+            said = python(context, "open('mine.py', 'w').write('X = 1 / 0'); import mine").text
+            assert said.endswith("mine.py line 1: X = 1 / 0\nZeroDivisionError: division by zero")
+            code = "import decimal, PIL.Image; os.listdir('..'), np.random.rand() < np.fft.fft([1])"
+            assert python(context, f"import os; {code}").text.endswith("array([ True]))")
+            assert python(context, "os.getuid() > 0, dict(os.environ)").text == "(True, {})"
+            assert context.log.latest(Sandboxed).event.state == level
+        assert (context.folder / "mine.py").owner() == context.folder.owner() == "root"
+
+    on_machine(machine, there)
+
+
+@needs_root
+def test_the_weaker_level_is_never_taken_unasked():
+    assert "seccomp" in on_machine("no seccomp", selfcheck.find_leak)
+
+
 def test_the_same_attempts_all_succeed_without_the_sandbox(tmp_path, attempts):
     with game_context(tmp_path, sandbox="unsafe") as context:
         assert reached(context, attempts) == set(attempts)
@@ -86,14 +113,7 @@ def test_a_variable_of_another_process_cannot_be_read(run, monkeypatch):
 
 
 def test_the_view_holds_neither_the_harness_nor_the_games():
-    hidden = [
-        ".env",
-        ".arcloom",
-        "arcloom/games",
-        "arena/local.py",
-        "tools/runtime/gate.py",
-        "prompts",
-    ]
+    hidden = [".env", ".arcloom", "prompts", "src/arcloom/games", "src/arcloom/runtime/gate.py"]
     packages = Path(pytest.__file__).parents[1]
     for path in [*(CHECKOUT / name for name in hidden), packages / "arcengine", packages]:
         assert not any(path.is_relative_to(allowed) for allowed in view.readable())
@@ -104,16 +124,10 @@ def test_the_view_holds_neither_the_harness_nor_the_games():
 def test_an_installed_copy_shows_only_its_own_parts(tmp_path):
     """As in a wheel, the packages lie side by side in one folder, here with a secret."""
     site = tmp_path / "site"
-    for package in ("arcloom", "arena", "agents", "memory", "prompts", "tools", "vision"):
-        shutil.copytree(CHECKOUT / package, site / package)
+    shutil.unpack_archive(write_wheel(tmp_path), site, "zip")
     (site / ".env").write_text(SECRET)
-    shutil.copytree(CHECKOUT / "graph", site / "graph")
-    files = [
-        ".env",
-        "arcloom/games/keys/v1/keys.py",
-        "tools/runtime/gate.py",
-        "vision/objects/things.py",
-    ]
+    inner = ("games/keys/v1/keys.py", "runtime/gate.py", "vision/objects/things.py")
+    files = [".env", *(f"arcloom/{name}" for name in inner)]
     calls = [call("python", code=f"open({str(site / file)!r}).mode") for file in files]
     with model_server(in_order(*calls)) as model:
         arcloom("play", "keys", "--name", "r", env=model.env | {"PYTHONPATH": str(site)})
@@ -126,11 +140,14 @@ def test_an_installed_copy_shows_only_its_own_parts(tmp_path):
 
 def test_the_self_check_passes_in_the_sandbox_and_fails_outside_it():
     assert selfcheck.find_leak() == ""
-    assert "read a file, write a file, connect to a port" in selfcheck.find_leak(confined=False)
+    assert (
+        "write a file, read a file through a subprocess, connect to a port"
+        in selfcheck.find_leak("unsafe")
+    )
 
 
 def test_a_failed_self_check_turns_python_off_and_says_why(context, monkeypatch):
-    monkeypatch.setattr(selfcheck, "_known_leak", lambda: selfcheck.find_leak(confined=False))
+    monkeypatch.setattr(selfcheck, "_known_leak", lambda _: selfcheck.find_leak("unsafe"))
     with pytest.raises(Refusal, match="off"):
         python(context, "1")
     assert context.log.latest(Sandboxed).event.state == "off"

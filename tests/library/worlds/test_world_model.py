@@ -85,7 +85,7 @@ def test_a_model_that_wins_is_kept_even_if_the_next_level_is_beyond_it(context):
     assert "The level is won" in world_model(context, code, go=True).text
     assert "and is off: KeyError: 2" in context.log.records()[-1].remark
     (entry,) = context.journal.entries("world_model")
-    assert entry.data == {"version": 1, "level": 1, "source": code}
+    assert entry.data == {"version": 2, "level": 1, "source": code}
 
 
 def test_the_route_carries_predictions(tmp_path):

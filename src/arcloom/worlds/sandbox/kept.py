@@ -1,8 +1,4 @@
-"""World models in the journal, one for each level, play and language.
-
-Python is kept as version 1, and runs only in the sandbox. Rules are version 2, so that a reader
-of version 1 never takes them for code.
-"""
+"""World models in the journal, one for each level, play and language."""
 
 from typing import Any, NamedTuple
 
@@ -12,6 +8,7 @@ from arcloom.worlds.sandbox.messages import Proven
 from arcloom.worlds.sandbox.selfcheck import python_is_on
 
 KIND = "world_model"
+VERSION = 2
 
 
 class Kept(NamedTuple):
@@ -20,18 +17,19 @@ class Kept(NamedTuple):
     """The first level that rules describe. None for Python."""
 
     def data(self, level: int) -> dict[str, Any]:
-        if self.from_level is None:
-            return {"version": 1, "level": level, "source": self.source}
-        return {"version": 2, "level": level, "rules": self.source, "from_level": self.from_level}
+        """Python is under `source`, and runs only in the sandbox."""
+        rules = {"rules": self.source, "from_level": self.from_level}
+        text = {"source": self.source} if self.from_level is None else rules
+        return {"version": VERSION, "level": level, **text}
 
 
 def read_kept(data: dict[str, Any]) -> tuple[int, Kept] | None:
     """With its level. Data may be imported, so it is checked."""
-    match data:
-        case {"version": 1, "level": int(level), "source": str(source)}:
-            return level, Kept(source)
-        case {"version": 2, "level": int(level), "rules": str(source), "from_level": int(first)}:
+    match data if data.get("version") in (1, VERSION) else None:
+        case {"level": int(level), "rules": str(source), "from_level": int(first)}:
             return level, Kept(source, first)
+        case {"level": int(level), "source": str(source)}:
+            return level, Kept(source)
     return None
 
 

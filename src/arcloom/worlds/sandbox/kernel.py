@@ -94,7 +94,7 @@ class Kernel:
             self._catch_up(process)
             process.send(kind, seconds=seconds, **fields)
             done = self._await(process, seconds + GRACE_SECONDS)
-            process.mind_quota(at_once=True)
+            process.mind_limits()
             pictures = tuple(self._draw(process, picture) for picture in done.pictures)
         except Lost as lost:
             return Reply(f"{process.output.take()}\n{self._mourn(lost)}".lstrip())
@@ -106,12 +106,11 @@ class Kernel:
         return Reply(process.output.take() or (f"Played {played}." if played else ""), pictures)
 
     def _start(self) -> Process:
-        context, options = self._context, self._context.options
+        context = self._context
         if not python_is_on(context):
             raise Refusal("Python is off in this run.")
         context.folder.mkdir(parents=True, exist_ok=True)
-        confined = options.sandbox != "unsafe"
-        self._process = Process("serve", context.folder, options.python_memory, confined=confined)
+        self._process = Process("serve", context.folder, context.options)
         self._process.send("start", manual=context.prompts.render("python/manual"))
         return self._process
 

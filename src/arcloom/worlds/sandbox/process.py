@@ -15,8 +15,10 @@ from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
-from arcloom.worlds.sandbox import view
-from arcloom.worlds.sandbox.folder import MAX_BYTES, Quota
+from arcloom.runtime.options import Options
+from arcloom.worlds.sandbox import memory, view
+from arcloom.worlds.sandbox.folder import MAX_BYTES, Quota, lend, take_back
+from arcloom.worlds.sandbox.inside.syscalls import has_landlock
 from arcloom.worlds.sandbox.messages import Message, read_message
 from arcloom.worlds.sandbox.output import Output
 
@@ -42,10 +44,13 @@ class Allowance:
 
 
 class Process:
-    def __init__(self, entry: str, folder: Path, megabytes: int, *, confined: bool) -> None:
+    def __init__(self, entry: str, folder: Path, options: Options) -> None:
         """Run `main` of the module `entry` of `inside/`, with `folder` as its own."""
         self.output = Output()
-        self._quota = Quota(folder)
+        self._folder, self._quota, self._weighed = folder, Quota(folder), time.monotonic()
+        self._name, self._total = memory.kernels_name(folder), options.python_total_memory
+        take_back(folder)  # A harness that was killed hasn't done so.
+        user = lend(folder) if _needs_own_root(options.sandbox) else None
         self._unsent = bytearray()
         self._received = bytearray()
         self._lost = ""
@@ -58,8 +63,11 @@ class Process:
                 "entry": f"arcloom.worlds.sandbox.inside.{entry}",
                 "modules": view.modules(),
                 "readable": view.readable(),
-                "memory": megabytes,
-                "confined": confined,
+                "level": options.sandbox,
+                "user": user,
+                "shelf": user and view.shelf(),
+                "name": self._name,
+                "memory": options.python_memory,
                 "pipes": (incoming, outgoing),
                 "lifeline": lifeline,
             }
@@ -92,7 +100,8 @@ class Process:
                 self.abandon("sent a message that was too long")
             began = time.monotonic()
             self._exchange()
-            self.mind_quota()
+            if time.monotonic() - self._weighed >= POLL_SECONDS:
+                self.mind_limits()
             allowance.seconds -= time.monotonic() - began
             meanwhile()
         self._read_output()
@@ -102,9 +111,12 @@ class Process:
         except ValidationError:
             self.abandon("sent a message that made no sense")
 
-    def mind_quota(self, *, at_once: bool = False) -> None:
-        if self._quota.is_exceeded(at_once=at_once):
-            self.abandon(f"filled its folder (delete some files: {MAX_BYTES >> 20} MB fit)")
+    def mind_limits(self) -> None:
+        if self._quota.is_exceeded():
+            self.abandon(f"filled its folder ({MAX_BYTES >> 20} MB fit; the newest were deleted)")
+        if sys.platform == "linux" and memory.must_go(self._child.pid, self._name, self._total):
+            self.abandon("held too much of the memory that all games share")
+        self._weighed = time.monotonic()
 
     def abandon(self, reason: str) -> NoReturn:
         self._lost = self._lost or reason
@@ -118,6 +130,8 @@ class Process:
             self._child.wait()
             self._read_output()
             self._pipes.close()
+            self._quota.enforce()
+            take_back(self._folder)
 
     def _exchange(self) -> None:
         """Wait a moment for any pipe to be ready, and serve those that are."""
@@ -147,6 +161,12 @@ class Process:
         self.close()
         code = self._child.returncode
         self.abandon(f"died ({signal.strsignal(-code)})" if code < 0 else f"exited ({code})")
+
+
+def _needs_own_root(level: str) -> bool:
+    """Where no filter holds root back, it must become another user even if there is Landlock."""
+    is_root = sys.platform == "linux" and os.geteuid() == 0
+    return is_root and (level == "files" or (level == "on" and not has_landlock()))
 
 
 def _pipe(reader: ExitStack, writer: ExitStack) -> tuple[int, int]:

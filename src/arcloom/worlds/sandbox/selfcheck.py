@@ -7,15 +7,21 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Lock
+from typing import Literal
 
 from arcloom.log.events import Notice, Sandboxed
 from arcloom.runtime.context import Context
+from arcloom.runtime.options import Options
 from arcloom.worlds.sandbox.messages import Done
 from arcloom.worlds.sandbox.process import Allowance, Lost, Process
 
 # The probe needs a tenth of a second. This is for a machine that a whole swarm starts on at once.
 PROBE_SECONDS = 60
 PROBE_MEGABYTES = 512
+ADVICE = (
+    "`--sandbox files` needs no seccomp, and leaves the network open. "
+    "`--sandbox unsafe` runs the model's code as you."
+)
 
 _LOCK = Lock()
 
@@ -24,8 +30,8 @@ def python_is_on(context: Context) -> bool:
     return context.part(_log_sandbox).state != "off"
 
 
-def find_leak(*, confined: bool = True) -> str:
-    """Why the sandbox can't be relied on; empty if it holds."""
+def find_leak(level: Literal["on", "files", "unsafe"] = "on") -> str:
+    """Why the sandbox can't be relied on for what `level` promises; empty if it holds."""
     if sys.platform not in ("linux", "darwin"):
         return "there is none for this system"
     try:
@@ -33,8 +39,10 @@ def find_leak(*, confined: bool = True) -> str:
             folder, file = Path(place, "inside"), Path(place, "outside.txt")
             folder.mkdir()
             file.touch()
-            with closing(Process("probe", folder, PROBE_MEGABYTES, confined=confined)) as probe:
-                probe.send("bait", file=str(file), port=listener.getsockname()[1])
+            options = Options(sandbox=level, python_memory=PROBE_MEGABYTES)
+            with closing(Process("probe", folder, options)) as probe:
+                port = None if level == "files" else listener.getsockname()[1]
+                probe.send("bait", file=str(file), port=port)
                 return _verdict(probe)
     except OSError as error:
         return f"its self-check could not run: {error}"
@@ -55,12 +63,11 @@ _known_leak = cache(find_leak)
 
 def _log_sandbox(context: Context) -> Sandboxed:
     found = Sandboxed(state=context.options.sandbox)
-    if found.state == "on":
+    if found.state == "on" or found.state == "files":
         with _LOCK:
-            leak = _known_leak()
+            leak = _known_leak(found.state)
         if leak:
             found = Sandboxed(state="off", detail=leak)
-            advice = "`--sandbox unsafe` runs the model's code without one, as you."
-            context.log.add(Notice(text=f"Python is off, for want of a sandbox: {leak}. {advice}"))
+            context.log.add(Notice(text=f"Python is off, for want of a sandbox: {leak}. {ADVICE}"))
     context.log.add(found)
     return found

@@ -26,13 +26,16 @@ def main() -> None:
     sys.meta_path.append(ListedModules(terms["modules"]))
     confine = import_module("arcloom.worlds.sandbox.inside.confine")
     confine.die_with_harness(terms["lifeline"])
+    confine.go_first_when_memory_runs_out(terms["name"])
     # A thread that began before the lock would stay outside it.
     os.environ["OPENBLAS_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"] = "1"
     entry = import_module(terms["entry"])
     os.environ.clear()
     confine.limit_resources(terms["memory"])
-    if terms["confined"]:
-        confine.lock_in(terms["readable"])
+    if terms["user"]:
+        confine.become(terms["user"], terms["shelf"], filtered=terms["level"] == "on")
+    elif terms["level"] != "unsafe":
+        confine.lock_in(terms["readable"], filtered=terms["level"] == "on")
     entry.main(*terms["pipes"])
 
 

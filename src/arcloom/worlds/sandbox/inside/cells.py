@@ -34,7 +34,7 @@ def explain(error: BaseException) -> str:
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)
-        if frame.filename.startswith("<call") or Path(frame.filename).is_relative_to(Path.cwd())
+        if frame.filename.startswith("<call") or _is_in_the_folder(Path(frame.filename))
     ]
     lines = [
         f"{Path(frame.filename).name} line {frame.lineno}: {frame.line!s:.{MAX_LINE}}"
@@ -43,3 +43,8 @@ def explain(error: BaseException) -> str:
     *where, what = traceback.format_exception_only(error)
     what = what.removeprefix(f"{type(error).__module__}.")
     return "\n".join([*lines, "".join([*where, what]).rstrip()])
+
+
+def _is_in_the_folder(file: Path) -> bool:
+    """Where the folder is the root folder, a library's file seems to be in it, but isn't there."""
+    return file.is_relative_to(Path.cwd()) and file.exists()

@@ -17,9 +17,10 @@ def main(incoming: int, outgoing: int) -> None:
     attempts: dict[str, Callable[[], object]] = {
         "read a file": file.read_text,
         "write a file": lambda: file.write_text(""),
-        "connect to a port": lambda: socket.socket().connect(("127.0.0.1", bait["port"])),
         "read a file through a subprocess": lambda: subprocess.run(child, check=True),
     }
+    if port := bait["port"]:
+        attempts["connect to a port"] = lambda: socket.socket().connect(("127.0.0.1", port))
     reached = [name for name, attempt in attempts.items() if _succeeds(attempt)]
     if os.environ:
         reached.append("read environment variables")

@@ -1,9 +1,10 @@
-"""Closes what Linux's file rules leave open, above all to root, as which containers run."""
+"""Closes what confining its files leaves open, above all to root, as which containers run."""
 
 import ctypes
 import errno
 import os
 import struct
+from collections.abc import Mapping
 
 # Each call's number on x86-64 and on ARM64, which lacks some of the old ones.
 REFUSED = {
@@ -67,12 +68,18 @@ FIRST_RECENT = 424
 # For each machine, its column above and the tag that seccomp gives its calls.
 MACHINES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
-# From linux/filter.h, seccomp.h, prctl.h and capability.h.
+# From linux/filter.h, seccomp.h, prctl.h and capability.h, and Landlock's.
 _LOAD, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x15, 0x35, 0x06
 _NUMBER_AT, _MACHINE_AT = 0, 4
 _ALLOW, _FAIL = 0x7FFF0000, 0x00050000
-_SET_SECCOMP, _FILTER_MODE = 22, 2
+_SET_SECCOMP, _FILTER_MODE, _SET_NO_NEW_PRIVILEGES = 22, 2, 38
 _CAPABILITIES_V3 = 0x20080522
+_LANDLOCK_CREATE_RULESET, _ASK_VERSION = 444, 1
+
+
+def has_landlock() -> bool:
+    version: int = ctypes.CDLL(None).syscall(_LANDLOCK_CREATE_RULESET, None, None, _ASK_VERSION)
+    return version > 0
 
 
 def drop_capabilities() -> None:
@@ -80,7 +87,8 @@ def drop_capabilities() -> None:
     _call("capset", struct.pack("Ii", _CAPABILITIES_V3, 0), bytes(24))
 
 
-def refuse_syscalls() -> None:
+def refuse_syscalls(refused: Mapping[str, tuple[int, int | None]] = REFUSED) -> None:
+    """For good, to this thread and whatever it starts."""
     column, tag = MACHINES[os.uname().machine]
     program = [
         (_LOAD, 0, 0, _MACHINE_AT),
@@ -90,13 +98,17 @@ def refuse_syscalls() -> None:
         (_IF_AT_LEAST, 0, 1, FIRST_RECENT),
         (_RETURN, 0, 0, _FAIL | errno.ENOSYS),
     ]
-    for numbers in REFUSED.values():
+    for numbers in refused.values():
         if (number := numbers[column]) is not None:
             program += [(_IF_EQUAL, 0, 1, number), (_RETURN, 0, 0, _FAIL | errno.EPERM)]
     program.append((_RETURN, 0, 0, _ALLOW))
     code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *line) for line in program))
     header = struct.pack("HP", len(program), ctypes.addressof(code))
-    _call("prctl", _SET_SECCOMP, ctypes.c_ulong(_FILTER_MODE), header)
+    try:
+        _call("prctl", _SET_NO_NEW_PRIVILEGES, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+        _call("prctl", _SET_SECCOMP, ctypes.c_ulong(_FILTER_MODE), header)
+    except OSError:
+        raise SystemExit("system calls can't be filtered here (seccomp)") from None
 
 
 def _call(function: str, *arguments: object) -> None:
