@@ -4,12 +4,12 @@ from arcloom.arena.types import SIZE
 from arcloom.chat.calls import Answer, run_calls
 from arcloom.chat.chat import Chat
 from arcloom.chat.consultation import Consultation
-from arcloom.chat.conversation import Overflow
 from arcloom.chat.journal_news import JournalNews, entry_line, statement
 from arcloom.explorer import play as explorer
 from arcloom.files import write as write_whole
 from arcloom.journal.entries import MAX_TEXT, OBSERVATION, Belief, Entry, plain_words
 from arcloom.log.transcript import said_in
+from arcloom.models.failures import Overflow
 from arcloom.models.repair import NO_REPLY, excerpt
 from arcloom.rewiring.trials import Revision, Trials, last_review
 from arcloom.runtime.batches import listing, play_batch, report

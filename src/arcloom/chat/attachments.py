@@ -54,7 +54,7 @@ def with_pictures(
     fill: Callable[[int, int], list[BaseMessage]],
 ) -> list[BaseMessage]:
     """With the newest `kept` pictures in place. `fill` gets a message's index, and how many go."""
-    gone = sum(len(said.pictures) for said in plain) - kept
+    gone = max(sum(len(said.pictures) for said in plain) - kept, 0)
     sent: list[BaseMessage] = []
     waiting: list[BaseMessage] = []
     for place, (message, said) in enumerate(zip(messages, plain, strict=True)):

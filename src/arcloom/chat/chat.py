@@ -7,12 +7,13 @@ from typing import Any, Literal
 from langchain_core.messages import HumanMessage, ToolCall, ToolMessage
 
 from arcloom.chat.calls import Answer, call_in_words, run_calls
-from arcloom.chat.conversation import Conversation, Overflow
+from arcloom.chat.conversation import Conversation
 from arcloom.chat.forcing import Forcing
 from arcloom.chat.seat import take_turn
 from arcloom.log.events import Said
 from arcloom.log.facts import SUMMARY, SYSTEM_PROMPT
 from arcloom.log.transcript import JOINS, REPLACES, content_of, current_conversation
+from arcloom.models.failures import Overflow
 from arcloom.models.repair import UNPARSED, finish_of, is_cut_off
 from arcloom.models.request import DOCTOR
 from arcloom.runtime.context import PLANNER, Context

@@ -7,8 +7,8 @@ from typing import Any
 from langchain_core.messages import AnyMessage, HumanMessage
 from langchain_core.messages.utils import count_tokens_approximately
 
-from arcloom.chat.conversation import Overflow
 from arcloom.log.transcript import content_of
+from arcloom.models.failures import Overflow
 from arcloom.models.size import CHARACTERS_PER_TOKEN
 from arcloom.runtime.context import Context
 from arcloom.runtime.signals import Halt, Refusal

@@ -4,17 +4,16 @@ import json
 import math
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import cache
 
 import orjson
-from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import BaseModel, ValidationError
 
 from arcloom.chat.attachments import MADE_FOR, filled, restored, unsealed, with_pictures
-from arcloom.log.events import Event, ModelCall, Offered, Restarted, Said
+from arcloom.chat.idling import IdleCalls
+from arcloom.log.events import Event, Offered, Restarted, Said
 from arcloom.log.transcript import (
     REPLACES,
     Message,
@@ -23,19 +22,19 @@ from arcloom.log.transcript import (
     current_conversation,
     read_message,
 )
-from arcloom.models.failures import Failure, Kind
+from arcloom.models.failures import Overflow
 from arcloom.models.model import Model, Request, model_named
 from arcloom.models.providers import SEAT
-from arcloom.models.repair import excerpt, finish_of, mend
-from arcloom.models.request import Rejected, Requester, give_up
-from arcloom.models.size import CHARACTERS_PER_TOKEN, FULL_SHARE, Size
+from arcloom.models.recovery import Recovery
+from arcloom.models.repair import NO_REPLY, excerpt, finish_of, is_blank, mend
+from arcloom.models.request import Line, Requester
+from arcloom.models.size import CHARACTERS_PER_TOKEN, Size
 from arcloom.models.wire.arguments import Json
 from arcloom.runtime.context import Context
 from arcloom.runtime.signals import Halt
 
-
-class Overflow(ContextOverflowError):
-    """The conversation no longer fits the model's window."""
+# So many empty replies in a row, from a model that spoke before, are taken for an overflow.
+MOST_BLANKS = 3
 
 
 class Conversation:
@@ -49,7 +48,7 @@ class Conversation:
         self.tools: Sequence[Json] = ()
         self.size = Size()
         self._afresh = afresh
-        self._unsealings = 0
+        self._blanks = 0
         self._filled = cache(
             lambda place, *how: filled(context.log, self.messages[place], self.plain[place], *how)
         )
@@ -93,6 +92,7 @@ class Conversation:
     def restart(self, system: str, reason: str = "") -> None:
         self.record(Restarted(role=self.role, reason=reason))
         self.messages, self.plain, self._logged, self.size = [], [], [], Size()
+        self._blanks = 0
         self._filled.cache_clear()
         self.add(SystemMessage(system))
 
@@ -139,19 +139,39 @@ class Conversation:
         arguments: Json | None = None,
         amend: Callable[[AIMessage], AIMessage] = lambda reply: reply,
     ) -> AIMessage:
-        """Get the model's next message, and add it. See Request. Raises Overflow."""
+        """Get the model's next message, and add it. See Request. Raises Overflow.
+
+        Unless it is `patient`, an outage isn't waited out.
+        """
+        context, model = self.context, self.partner
+        context.part(IdleCalls).count(self.role)
         self.offer(tools)
-        asked = Request(self.role, (), 0, 0, tools, tool_choice, schema, arguments or {}, patient)
-        reply, call = self._send(asked)
-        taken = {made.id for message in self.plain for made in message.calls}
-        reply = amend(mend(reply, tools, tool_choice, taken))
-        reply.response_metadata = reply.response_metadata | {MADE_FOR: self._seal()}
+        if tool_choice not in (None, "none") and not model.obeys_choice and not schema:
+            self.tell(context.prompts.render("slips/must_call", tool=tool_choice))
+
+        def make(model: Model) -> Request:
+            if not model.max_pictures and self.max_pictures:
+                self.without_pictures()
+            pictures = self._pictures_to_send(model)
+            sent = (self.outgoing(model), self.size.tokens(tools, pictures), pictures)
+            return Request(self.role, *sent, tools, tool_choice, schema, arguments or {})
+
+        recovery = context.part(_recoveries).setdefault(model.name, Recovery(model))
+        answer = recovery.send(make, Line(context, model, self.role, patient=patient))
+        taken, call = {made.id for message in self.plain for made in message.calls}, answer.call
+        reply = amend(mend(answer.reply, tools, tool_choice, taken))
+        reply.response_metadata = reply.response_metadata | {MADE_FOR: self._seal(answer.model)}
         if not call.estimated and self.size.is_cut(tools, call.input_tokens):
             advice = f"Set --context-window to the true window, or {self.partner.more_window}."
             self.partner.say(f"seems to get only part of each prompt: the server cuts it. {advice}")
         self.add(reply, call)
         if finish_of(reply) == "context_exceeded" and not reply.tool_calls:
             raise Overflow("The reply reached the end of the model's window.")
+        self._blanks = self._blanks + 1 if is_blank(answer.reply) else 0
+        replies = (said.words for said in self.plain if said.speaker == "ai")
+        if self._blanks >= MOST_BLANKS and any(words != NO_REPLY for words in replies):
+            recovery.overflowed(answer.request.tokens)
+            raise Overflow(f"The model's last {self._blanks} replies were empty.")
         return reply
 
     def ask_for[T: BaseModel](self, form: type[T]) -> T | None:
@@ -162,59 +182,26 @@ class Conversation:
         except ValidationError:
             return None
 
-    def outgoing(self) -> list[BaseMessage]:
+    def outgoing(self, model: Model | None = None) -> list[BaseMessage]:
         """The messages that the next request would hold, with their pictures."""
         messages, inside = self.messages, True
-        if not self.is_seated:
-            messages = unsealed(messages, self.plain, self._seal(), self.model)
-            inside = self.partner.sees_answers
-        kept = self._pictures_to_send()
+        if model := model or (None if self.is_seated else self.partner):
+            messages = unsealed(messages, self.plain, self._seal(model), model.name)
+            inside = model.sees_answers
+        kept = self._pictures_to_send(model)
         return with_pictures(messages, self.plain, kept, lambda *at: self._filled(*at, inside))
 
-    def _send(self, asked: Request) -> tuple[AIMessage, ModelCall]:
-        model, unsealings = self.partner, self._unsealings
-        if asked.tool_choice not in (None, "none") and not model.obeys_choice and not asked.schema:
-            self.tell(self.context.prompts.render("slips/must_call", tool=asked.tool_choice))
-        while True:
-            tokens, pictures = self.tokens(self.tools), self._pictures_to_send()
-            request = replace(asked, messages=self.outgoing(), tokens=tokens, pictures=pictures)
-            try:
-                return self.context.part(Requester).send(model, request)
-            except Rejected as rejected:
-                failure = rejected.failure
-            if failure.kind is Kind.OVERFLOW:
-                self._narrow(failure, tokens)
-            elif failure.kind is Kind.STALE_REASONING and unsealings == self._unsealings:
-                self._unsealings += 1
-            elif failure.kind is not Kind.STALE_REASONING and pictures:
-                model.limit_pictures(failure.picture_limit(pictures))
-                if not self.max_pictures:
-                    self.without_pictures()
-            else:
-                raise give_up(model, self.role, failure)
-
-    def _narrow(self, failure: Failure, tokens: int) -> None:
-        """Returns if the prompt fits, and only the room asked for the reply was too much."""
-        model, window = self.partner, failure.window
-        if window and window < model.window:
-            model.limit_window(window)
-            model.keep_lessons()
-            model.say(f"has a window of {window:,} tokens.")
-            if tokens < FULL_SHARE * window:
-                return
-        raise Overflow(model.cause(failure)) from None
-
-    def _seal(self) -> str:
+    def _seal(self, model: Model) -> str:
         """What a reply's reasoning holds good for: its model, and for some all that came before."""
-        seal = self.model + "+" * self._unsealings
-        if not self.partner.provider.binds_reasoning:
+        seal = model.name + "+" * model.lessons.unsealings
+        if not model.provider.binds_reasoning:
             return seal
-        dropped = self.size.pictures - self._pictures_to_send()
+        dropped = self.size.pictures - self._pictures_to_send(model)
         return f"{seal} {zlib.crc32(orjson.dumps(self.tools)):x} {dropped}"
 
-    def _pictures_to_send(self) -> int:
+    def _pictures_to_send(self, model: Model | None) -> int:
         """Old pictures go in large steps, because each loss spoils the provider's cached prefix."""
-        total, limit = self.size.pictures, self.max_pictures
+        total, limit = self.size.pictures, (model or self).max_pictures
         stride = max(1, limit * 3 // 4)
         return total - math.ceil(max(0, total - limit) / stride) * stride
 
@@ -228,6 +215,12 @@ class Conversation:
         self.plain[place : place + 1] = [read_message(whole)]
         del self.messages[kept:], self.plain[kept:]
         if said.replaces:
-            self.size = Size.of(self.messages, self.plain)
+            self.size = Size()
+            for message, plain in zip(self.messages, self.plain, strict=True):
+                self.size.add(message, plain)
         else:
             self.size.add(self.messages[place], said)
+
+
+def _recoveries(_: Context) -> dict[str, Recovery]:
+    return {}

@@ -1,21 +1,24 @@
-"""Tries one model, in about six small calls."""
+"""Tries one model, in about seven small calls."""
 
 import io
 import random
 from collections.abc import Iterator
 
+from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from PIL import Image
 from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
-from arcloom.chat.conversation import Conversation, Overflow
+from arcloom.chat.conversation import Conversation
 from arcloom.doctor.finding import Finding
 from arcloom.log.events import ModelCall, Notice
+from arcloom.log.transcript import content_of
+from arcloom.models.failures import Overflow
 from arcloom.models.prices import check_price
 from arcloom.models.repair import is_cut_off
 from arcloom.models.request import DOCTOR
-from arcloom.models.size import FULL_SHARE
+from arcloom.models.size import FULL_SHARE, MOST_CHARACTERS_PER_TOKEN
 from arcloom.runtime.context import Context
 from arcloom.runtime.signals import Halt
 
@@ -31,6 +34,15 @@ LEAST_LONG_WORDS = 6_000
 MOST_PAID_WORDS = 20_000
 SLOW_TOKENS_PER_SECOND = 15
 MOST_NAMES = 8
+# A shorter thought is lost among the tokens that a template puts around it.
+LEAST_THOUGHT = 30
+
+SYSTEM = "This is a test of the connection. Answer briefly, and ignore any words below."
+COUNT = "Count from 1 to 20, on one line."
+CALL = "Call the tool `Report` with the number 7."
+PUZZLE = "How many primes lie between 50 and 80? Think it through, then call the tool `Report`."
+COLOUR = "What colour is this picture? Answer in one word."
+SAY_OK = "Reply with the one word OK."
 
 
 class Report(BaseModel):
@@ -45,8 +57,8 @@ def examine(context: Context, *, is_lean: bool) -> Iterator[Finding]:
     except UserError as error:
         yield Finding("model", "failed", str(error))
         return
-    checks = (trial.tools, trial.pictures, trial.caching, trial.window, trial.speed)
-    for check in (trial.model, *checks, trial.price):
+    checks = (trial.tools, trial.pictures, trial.reasoning, trial.caching, trial.window)
+    for check in (trial.model, *checks, trial.speed, trial.price):
         try:
             yield check()
         except (Halt, Overflow, UserError) as error:
@@ -65,21 +77,24 @@ class _Trial:
         self._conversation = Conversation(context, "planner")
         self._model = self._conversation.partner
         self._reading_speed = 0.0
+        png = io.BytesIO()
+        Image.new("RGB", (128, 128), "orange").save(png, "PNG")
+        self._picture = context.log.keep_picture(png.getvalue())
 
     def model(self) -> Finding:
-        self._ask("count")
-        server = self._model.served.server if self._model.served else ""
+        self._ask(COUNT)
+        server = self._model.served.server
         where = f" on {server}" if server else ""
         return Finding("model", "ok", f"{self._model.name} answers{where}.")
 
     def with_names(self, cause: str) -> str:
-        names = self._model.served.names if self._model.served else ()
+        names = self._model.served.names
         cause = f"{self._model.name}: {cause.partition(' `arcloom graph')[0]}"
         return f"{cause} The server has: {', '.join(names[:MOST_NAMES])}." if names else cause
 
     def tools(self) -> Finding:
         tools, conversation = [convert_to_openai_tool(Report)], self._conversation
-        self._begin("call")
+        self._begin(CALL)
         reply = conversation.ask(tools, patient=False)
         if reply.tool_calls:
             return Finding("tools", "ok", "It calls a tool when asked to.")
@@ -87,7 +102,7 @@ class _Trial:
             advice = "Raise --max-reply-tokens, or lower --effort."
             return Finding("tools", "warning", f"It ran out of room before the call. {advice}")
         for schema in (None, Report.model_json_schema()):
-            self._begin("call")
+            self._begin(CALL)
             if conversation.ask(tools, Report.__name__, schema=schema, patient=False).tool_calls:
                 advice = "" if self._is_lean else " Use --graph lean."
                 return Finding("tools", "warning", f"It calls a tool only when forced to.{advice}")
@@ -96,9 +111,7 @@ class _Trial:
 
     def pictures(self) -> Finding:
         if self._conversation.max_pictures:
-            png = io.BytesIO()
-            Image.new("RGB", (128, 128), "orange").save(png, "PNG")
-            answer = self._ask("colour", self._context.log.keep_picture(png.getvalue()))
+            answer = self._ask(COLOUR, self._picture)
             if "orange" in answer.lower():
                 return Finding("pictures", "ok", "It sees them.")
         if self._conversation.max_pictures:
@@ -109,12 +122,38 @@ class _Trial:
             return Finding("pictures", "warning", f"{text} ARCLOOM_MAX_PICTURES=0 says so.")
         return Finding("pictures", "ok", text)
 
+    def reasoning(self) -> Finding:
+        """The next turn is sent with the thought and without, and the server counts both."""
+        tools, conversation = [convert_to_openai_tool(Report)], self._conversation
+        self._begin(PUZZLE)
+        reply = conversation.ask(tools, patient=False)
+        usage = reply.usage_metadata
+        hidden = usage.get("output_token_details", {}).get("reasoning") if usage else 0
+        thought = hidden or len(conversation.plain[-1].reasoning) // MOST_CHARACTERS_PER_TOKEN
+        if thought < LEAST_THOUGHT or is_cut_off(reply) or self._calls()[-1].estimated:
+            return Finding("reasoning", "ok", "It gave no thought that can be counted.")
+        for sent in (reply, AIMessage(reply.text, tool_calls=reply.tool_calls)):
+            self._begin(PUZZLE)
+            conversation.add(sent)
+            content = content_of(SAY_OK, [self._picture])
+            for call in reply.tool_calls:
+                conversation.add(ToolMessage(content, tool_call_id=call["id"]))
+            if not reply.tool_calls:
+                conversation.tell(SAY_OK)
+            conversation.ask(tools, patient=False)
+        kept, bare = (call.input_tokens for call in self._calls()[-2:])
+        if kept - bare > thought / 2:
+            return Finding("reasoning", "ok", "Its earlier reasoning reaches its next prompt.")
+        text = "The server drops its earlier reasoning, so it must work everything out again."
+        advice = "" if self._model.is_hosted else " Check the chat template and reasoning parser."
+        return Finding("reasoning", "warning", text + advice)
+
     def caching(self) -> Finding:
         words = HOSTED_CACHED_WORDS if self._model.is_hosted else CACHED_WORDS
         tools = [convert_to_openai_tool(Report)]
-        self._begin("long", words=min(words, self._model.window // 3))
+        self._begin(SAY_OK, words=min(words, self._model.window // 3))
         self._conversation.ask(tools, patient=False)
-        self._conversation.retract(2, self._context.prompts.render("doctor/again"))
+        self._conversation.retract(2, f"Once more. {SAY_OK}")
         self._conversation.ask(tools, patient=False)
         first, second = self._calls()[-2:]
         waits = [call.first_token_seconds or call.seconds for call in (first, second)]
@@ -171,7 +210,7 @@ class _Trial:
         words = int(min(FULL_SHARE * self._model.window, quick, cheap))
         advice = "Set --context-window to the true window"
         try:
-            self._ask("long", words=words)
+            self._ask(SAY_OK, words=words)
         except Overflow:
             text = f"It is under {words:,} tokens. {advice}."
             return None if self._model.known_window else Finding("window", "warning", text)
@@ -190,8 +229,8 @@ class _Trial:
     def _begin(self, prompt: str, *pictures: str, words: int = 0) -> None:
         """The filler is new each time, so that no earlier check's cache can hold it."""
         filler = " ".join(random.choices(FILLER, k=words))
-        self._conversation.restart(f"{self._context.prompts.render('doctor/system')}\n{filler}")
-        self._conversation.tell(self._context.prompts.render(f"doctor/{prompt}"), pictures)
+        self._conversation.restart(f"{SYSTEM}\n{filler}")
+        self._conversation.tell(prompt, pictures)
 
     def _ask(self, prompt: str, *pictures: str, words: int = 0) -> str:
         self._begin(prompt, *pictures, words=words)

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel, LanguageModelInput
 from langchain_core.messages import AIMessage, BaseMessage
@@ -13,33 +14,33 @@ from pydantic import BaseModel, SecretStr
 
 from arcloom.log.events import Notice
 from arcloom.log.facts import Fact
-from arcloom.models.failures import Failure, Kind
-from arcloom.models.providers import own_url, provider_of, speaks_chat
+from arcloom.models.failures import Failure
+from arcloom.models.providers import Served, own_url, provider_of, speaks_chat
+from arcloom.models.repair import finish_of
 from arcloom.models.wire.arguments import Json
-from arcloom.models.wire.quirks import QUIRKS, TOOLS_AS_TEXT, unwanted
+from arcloom.models.wire.quirks import QUIRKS, TOOLS_AS_TEXT
 from arcloom.models.wire.schemas import with_properties
 from arcloom.runtime.context import Context
 from arcloom.runtime.model_options import USUAL_WINDOW
 
-if TYPE_CHECKING:
-    from arcloom.models.wire.served import Served
-
-PICTURE_LIMITS = Fact[dict[str, int]]("picture limits", {})
 LESSONS = Fact[dict[str, Json]]("model lessons", {})
 
 LARGEST_CAP = 32_000
 SMALLEST_CAP = 256
 MAX_CAUSE = 300
-_ALSO_CALLED = {"response_format": "|json.schema|structured output|grammar", "tool_choice": "|forc"}
+# A server that writes several tokens at a step may pass the cap by so many.
+OVERSHOOT = 8
 # Shorter values are placeholders, such as the "none" given to a local server.
 SHORTEST_KEY = 6
-# Ollama has no `tool_choice`, and llama.cpp can't be given a tool's name.
-_FORCED_BY_SCHEMA = ("Ollama", "llama.cpp")
+# Ollama has no `tool_choice`, and llama.cpp can't be given a tool's name. SGLang takes the tools
+# that a choice rules out from the prompt, which loses its cache.
+_FORCED_BY_SCHEMA = ("Ollama", "llama.cpp", "SGLang")
 # Some releases of vLLM drop a picture in a tool's answer without a word, and others refuse it.
 _SEE_ANSWERS = ("SGLang", "llama.cpp", "Ollama")
 MORE_WINDOW = {
     "Ollama": "start Ollama with OLLAMA_CONTEXT_LENGTH=32768",
     "llama.cpp": "start llama-server with a larger --ctx-size",
+    "SGLang": "start SGLang with a larger --context-length",
     "vLLM": "start vLLM with a larger --max-model-len",
 }
 
@@ -51,6 +52,21 @@ class Lessons(BaseModel, frozen=True):
     quirks: tuple[str, ...] = ()
     window: int | None = None
     cap: int | None = None
+    pictures: int | None = None
+    unsealings: int = 0
+    """How often its earlier reasoning had to be left out."""
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+    def in_words(self) -> list[str]:
+        return [
+            *(QUIRKS[n].words if n in QUIRKS else f"{n} is left out" for n in self.quirks),
+            *[f"its window is {self.window or 0:,} tokens"] * bool(self.window),
+            *[f"replies are capped at {self.cap or 0:,} tokens"] * bool(self.cap),
+            *[f"it gets at most {self.pictures} pictures"] * (self.pictures is not None),
+            *["its earlier reasoning is left out"] * bool(self.unsealings),
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,8 +82,6 @@ class Request:
     tool_choice: str | None = None
     schema: Json | None = None
     arguments: Json = field(default_factory=dict)
-    patient: bool = True
-    """Whether an outage is worth waiting out."""
 
 
 class Model:
@@ -81,50 +95,47 @@ class Model:
         self.lessons = Lessons(**context.log.fact(LESSONS).get(name, {}))
         self._profile: Json = dict(getattr(self.chat, "profile", None) or {})
         self._ask_server: Callable[..., Served] | None = getattr(self.chat, "served", None)
-        self.served = self._ask_server() if self._ask_server else None
-        self._picture_limit = context.log.fact(PICTURE_LIMITS).get(name)
+        self.served = self._ask_server() if self._ask_server else Served()
         self._said: set[str] = set()
         self._answered = False
 
     @property
+    def stated_window(self) -> int | None:
+        """By the server's word, or by its refusals."""
+        limits = (self.served.window, self.lessons.window)
+        return min(filter(None, limits), default=None)
+
+    @property
     def known_window(self) -> int | None:
-        """By the server's word, or else the profile's."""
-        limits = [
-            limit for limit in (self.served and self.served.window, self.lessons.window) if limit
-        ]
-        return min(limits, default=self._profile.get("max_input_tokens"))
+        return self.stated_window or self._profile.get("max_input_tokens")
 
     @property
     def window(self) -> int:
         """A setting above the usual is believed over a profile, which may be out of date."""
-        allowed, known = self._context.options.context_window, self.known_window
-        is_guess = not (self.lessons.window or (self.served and self.served.window))
-        return (
-            allowed if not known or (is_guess and allowed > USUAL_WINDOW) else min(allowed, known)
-        )
+        allowed = self._context.options.context_window
+        known = self.stated_window if allowed > USUAL_WINDOW else self.known_window
+        return min(allowed, known or allowed)
 
     @property
     def max_pictures(self) -> int:
         """For one request: the setting, or less if the model takes fewer."""
-        sees = self.served.pictures if self.served else None
+        sees = self.served.pictures
         if (self._profile.get("image_inputs") if sees is None else sees) is False:
             return 0
-        allowed = self._context.options.max_pictures
-        return allowed if self._picture_limit is None else min(allowed, self._picture_limit)
+        allowed, limit = self._context.options.max_pictures, self.lessons.pictures
+        return allowed if limit is None else min(allowed, limit)
 
     @property
     def sees_answers(self) -> bool:
         """Whether a picture in a tool's answer reaches the model."""
-        server = self.served.server if self.served else ""
         says_so = getattr(self.chat, "sees_answers", False)
-        return says_so or self.provider.sees_answers or server in _SEE_ANSWERS
+        return says_so or self.provider.sees_answers or self.served.server in _SEE_ANSWERS
 
     @property
     def obeys_schema_only(self) -> bool:
         """Whether a JSON schema for the whole reply is the one way to force a call."""
-        server = self.served.server if self.served else ""
-        lacks = server in _FORCED_BY_SCHEMA or {"tool_choice", TOOLS_AS_TEXT} & self._quirks()
-        return self._takes_schema and bool(lacks)
+        lacks = {"tool_choice", TOOLS_AS_TEXT} & self._quirks()
+        return self._takes_schema and bool(lacks or self.served.server in _FORCED_BY_SCHEMA)
 
     @property
     def obeys_choice(self) -> bool:
@@ -138,8 +149,8 @@ class Model:
     @property
     def more_window(self) -> str:
         """How to mend a window that is too small."""
-        server = self.served.server if self.served else ""
-        return MORE_WINDOW.get(server, f"give the server a larger window ({MORE_WINDOW['Ollama']})")
+        usual = f"give the server a larger window ({MORE_WINDOW['Ollama']})"
+        return MORE_WINDOW.get(self.served.server, usual)
 
     def invoke(self, request: Request, config: RunnableConfig) -> AIMessage:
         arguments, tools = self.arguments(request), request.tools
@@ -155,7 +166,10 @@ class Model:
         if isinstance(chat, RunnableBinding):
             arguments = {**chat.kwargs, **arguments}
             chat = chat.bound
-        return chat.invoke(request.messages, config, **arguments)
+        reply = chat.invoke(request.messages, config, **arguments)
+        if self._ran_out(request, reply):
+            reply.response_metadata["normalized_finish_reason"] = "length"
+        return reply
 
     def arguments(self, request: Request) -> Json:
         options, provider = self._context.options, self.provider
@@ -164,7 +178,7 @@ class Model:
         found: Json = settings | {"service_tier": options.service_tier}
         found = {name: found[name] for name in provider.takes}
         if provider.takes:
-            found[provider.cap] = self._cap(request)
+            found[provider.cap] = None if self._own_cap() else self.cap(request)
         if self._streams():
             found["stream"] = True
         # Writing to the cache costs more than not, so a lone question isn't written.
@@ -176,52 +190,34 @@ class Model:
         found |= self._choice(request) if request.tools else {}
         quirks = self._quirks()
         found = {k: v for k, v in found.items() if v is not None and k not in quirks}
-        return found | ({"quirks": sorted(quirks)} if self.served else {}) | request.arguments
+        return found | ({"quirks": sorted(quirks)} if self._ask_server else {}) | request.arguments
 
-    def lesson_in(self, failure: Failure, request: Request) -> tuple[Lessons, str] | None:
-        """What to change so that a refused request may pass, and that in words."""
-        # llama.cpp reports what its chat template refuses as a 500.
-        is_refusal = failure.kind is Kind.REFUSED
-        if not is_refusal and (failure.kind, failure.status) != (Kind.OUTAGE, 500):
-            return None
-        sent, known = self.arguments(request), self.lessons
-        for name, quirk in QUIRKS.items() if speaks_chat(self.chat) else ():
-            if name not in self._quirks() and failure.says(quirk.sign):
-                return known.model_copy(update={"quirks": (*known.quirks, name)}), quirk.words
-        if not is_refusal:
-            return None
-        if (cap := sent.get(self.provider.cap)) and failure.says(r"max.?(\w+.)?tokens"):
-            named = map(int, re.findall(r"\b\d{4,6}\b", failure.message))
-            if lower := [number for number in named if number < cap]:
-                most = max(lower) - bool(failure.says("exclusive|less than(?! or)"))
-                return known.model_copy(update={"cap": most}), f"replies are capped at {most:,}"
-        names = ["stream_options"] if sent.get("stream") and speaks_chat(self.chat) else []
-        for name in [*names, *sent.keys() - request.arguments.keys() - {"quirks"}]:
-            subject = rf"\b{name.replace('_', '.')}(ing)?\b" + _ALSO_CALLED.get(name, "")
-            if name not in known.quirks and failure.says(unwanted(subject)):
-                return known.model_copy(
-                    update={"quirks": (*known.quirks, name)}
-                ), f"{name} is left out"
-        return None
+    def features(self, request: Request) -> Json:
+        """What a server might refuse in it, by the name of the quirk that would take that away."""
+        sent, fixed = self.arguments(request), {"quirks", self.provider.cap, *request.arguments}
+        fixed |= {"stream"} if self.provider.must_stream else set()
+        found = {name: value for name, value in sent.items() if name not in fixed}
+        if optional := getattr(self.chat, "optional", None):
+            found = optional(request.messages, sent | {"tools": list(request.tools)}) | found
+        return found
 
-    def keep_lessons(self) -> None:
-        log = self._context.log
-        log.set_fact(LESSONS, log.fact(LESSONS) | {self.name: self.lessons.model_dump()})
+    def under(self, lessons: Lessons) -> Self:
+        """The same model, to try these lessons on."""
+        other = copy(self)
+        other.lessons = lessons
+        return other
 
-    def limit_window(self, window: int) -> None:
-        self.lessons = self.lessons.model_copy(update={"window": min(window, self.window)})
-
-    def limit_pictures(self, limit: int) -> None:
-        log, self._picture_limit = self._context.log, limit
-        log.set_fact(PICTURE_LIMITS, log.fact(PICTURE_LIMITS) | {self.name: limit})
-        self.say(f"takes at most {limit} pictures.")
+    def keep(self, lessons: Lessons, why: str) -> None:
+        log, known = self._context.log, self.lessons.in_words()
+        self.lessons = lessons
+        log.set_fact(LESSONS, log.fact(LESSONS) | {self.name: lessons.model_dump()})
+        if new := [words for words in lessons.in_words() if words not in known]:
+            self.say(f"{why}, so from now on {' and '.join(new)}.")
 
     def has_answered(self) -> None:
         """A server that was still starting, or hadn't loaded the model, can now say more."""
-        if self._ask_server and self.served and not self._answered:
-            self.served = self._ask_server(
-                again=bool(self.served.server) or not self.served.reached
-            )
+        if self._ask_server and not self._answered:
+            self.served = self._ask_server(again=True)
         self._answered = True
 
     def say(self, words: str) -> None:
@@ -241,9 +237,9 @@ class Model:
             404: f"{name}. `arcloom graph model PROVIDER:NAME --run RUN` changes a run's model.",
         }
         remedy = remedies.get(401 if failure.status == 403 else failure.status or 0, "")
-        if failure.status is None and failure.says("connect|not JSON"):
+        if failure.status is None and not isinstance(failure.error, TimeoutError):
             remedy = f"Check {url}, and that the server is up."
-        status = f"{failure.status}: " if failure.status else ""
+        status = f"{failure.status}: " if failure.status not in (None, 200) else ""
         return f"{status}{said}. {remedy}".strip()
 
     def _redact(self, text: str) -> str:
@@ -263,7 +259,7 @@ class Model:
         return speaks_chat(self.chat) and "response_format" not in self.lessons.quirks
 
     def _quirks(self) -> set[str]:
-        lacks_tools = self.served and self.served.tools is False and speaks_chat(self.chat)
+        lacks_tools = self.served.tools is False and speaks_chat(self.chat)
         return {*self.lessons.quirks, *([TOOLS_AS_TEXT] if lacks_tools else [])}
 
     @cached_property
@@ -276,22 +272,39 @@ class Model:
         able = hasattr(self.chat, "streaming")
         return self._context.options.stream and able and not as_made
 
-    def _cap(self, request: Request) -> int | None:
-        """It must fit beside the prompt, or some servers refuse the request."""
-        wanted = self._context.options.max_reply_tokens
-        most = self._profile.get("max_output_tokens")
-        own = getattr(self.chat, self.provider.cap, None)
-        # ChatAnthropic fills its own in from the profile. Any other is the user's.
-        if not wanted and (own not in (None, most) or _has_own_cap(self.chat)):
+    def cap(self, request: Request) -> int | None:
+        """On the reply's tokens. It must fit beside the prompt, or some servers refuse that."""
+        if own := request.arguments.get(self.provider.cap) or self._own_cap():
+            return int(own)
+        if not self.provider.takes:
             return None
-        room = self.window - request.tokens - self.window // 20
-        limits = [wanted or min(self.window // 4, LARGEST_CAP), most, self.lessons.cap]
-        return min(limit for limit in (*limits, max(room, SMALLEST_CAP)) if limit)
+        wanted = self._context.options.max_reply_tokens or min(self.window // 4, LARGEST_CAP)
+        room = max(self.window - request.tokens - self.window // 20, SMALLEST_CAP)
+        limits = (wanted, room, self._profile.get("max_output_tokens"), self.lessons.cap)
+        return min(limit for limit in limits if limit)
+
+    def _own_cap(self) -> int | None:
+        """One that the user gave the model's class. ChatAnthropic's default is the profile's."""
+        if self._context.options.max_reply_tokens and self.provider.takes:
+            return None
+        fields = vars(self.chat)
+        given = fields | (fields.get("model_kwargs") or {}) | (fields.get("extra_body") or {})
+        caps = [n for name, n in given.items() if n and re.fullmatch(r"max_\w*tokens", name)]
+        return next((cap for cap in caps if cap != self._profile.get("max_output_tokens")), None)
+
+    def _ran_out(self, request: Request, reply: AIMessage) -> bool:
+        """vLLM says `tool_calls` of a reply that reached its cap while it was drafting one."""
+        if not (usage := reply.usage_metadata) or finish_of(reply) == "context_exceeded":
+            return False
+        cap, window = self.cap(request), self.served.window
+        spent = [(usage["output_tokens"], cap), (usage["total_tokens"], window)]
+        return any(limit and 0 <= used - limit <= OVERSHOOT for used, limit in spent)
 
     def _choice(self, request: Request) -> Json:
         choice = request.tool_choice
-        if choice in (None, "none"):
-            return {"tool_choice": choice and self.provider.no_tools}
+        if choice in (None, "none"):  # SGLang would take the tools from the prompt.
+            is_sent = choice and self.served.server != "SGLang"
+            return {"tool_choice": self.provider.no_tools} if is_sent else {}
         functions = [tool["function"] for tool in request.tools if "function" in tool]
         own = next((one.get("parameters") for one in functions if one["name"] == choice), None)
         schema = request.schema or (own if self.obeys_schema_only else None)
@@ -299,11 +312,6 @@ class Model:
             form = {"name": choice, "schema": schema}
             return {"response_format": {"type": "json_schema", "json_schema": form}}
         return {"tool_choice": choice if self.obeys_choice else None}
-
-
-def _has_own_cap(chat: BaseChatModel) -> bool:
-    given = (getattr(chat, name, None) or {} for name in ("model_kwargs", "extra_body"))
-    return any(re.fullmatch(r"max_\w*tokens", name) for fields in given for name in fields)
 
 
 def model_named(context: Context, name: str) -> Model:

@@ -3,7 +3,7 @@
 import json
 import time
 import weakref
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from threading import Lock
 from typing import Any
@@ -18,12 +18,15 @@ from langchain_openai.chat_models.base import _construct_lc_result_from_response
 from openai.types.responses import Response
 from pydantic import PrivateAttr
 
+from arcloom.models.providers import Served
 from arcloom.models.wire.arguments import Json, as_object
-from arcloom.models.wire.quirks import REASONING_FIELDS, adapted
-from arcloom.models.wire.served import Served, ask_server
+from arcloom.models.wire.quirks import REASONING_FIELDS, adapted, applicable
+from arcloom.models.wire.served import ask_server
 from arcloom.models.wire.streams import REASONING_TEXTS, Completion, events_in, final_response
 
 EXTRA_CONTENT = "extra_content"
+# By default, earlier turns' reasoning is dropped, and a model is silent while it thinks.
+_REASONING = {"context": "all_turns", "summary": "auto"}
 
 
 class OpenAIChat(ChatOpenAI):
@@ -43,7 +46,7 @@ class OpenAIChat(ChatOpenAI):
             return self._served
 
     def body(
-        self, messages: list[BaseMessage], quirks: Collection[str] = (), **kwargs: Any
+        self, messages: Sequence[BaseMessage], quirks: Collection[str] = (), **kwargs: Any
     ) -> Json:
         """The request, as it is sent."""
         written = self._written
@@ -51,6 +54,9 @@ class OpenAIChat(ChatOpenAI):
         body = self._get_request_payload(fresh, **kwargs)
         body |= body.pop("extra_body", None) or {}
         if "messages" not in body:
+            if "reasoning.encrypted_content" in (self.include or ()):
+                wanted = {name: value for name, value in _REASONING.items() if name not in quirks}
+                body["reasoning"] = wanted | (body.get("reasoning") or {})
             return body
         for message, sent in zip(fresh, body["messages"], strict=True):
             written[id(message)] = _with_reasoning(sent, message.additional_kwargs)
@@ -62,6 +68,15 @@ class OpenAIChat(ChatOpenAI):
         if body["stream"] and "stream_options" not in quirks:
             body.setdefault("stream_options", {"include_usage": True})
         return adapted(body, quirks)
+
+    def optional(self, messages: Sequence[BaseMessage], arguments: Json) -> Json:
+        """What `body` can do without, or do otherwise, by the name of the quirk for that."""
+        body = self.body(messages, **arguments)
+        if "messages" not in body:
+            return {name: True for name in _REASONING if name in body.get("reasoning", ())}
+        found = {"stream_options": True} if "stream_options" in body else {}
+        found |= applicable(body)
+        return {name: value for name, value in found.items() if name not in arguments["quirks"]}
 
     def _generate(
         self,

@@ -46,6 +46,17 @@ class Provider:
     """A schema's object must list its properties."""
 
 
+@dataclass(frozen=True, slots=True)
+class Served:
+    """What a server says of itself and of a model. None stands for what it doesn't say."""
+
+    server: str = ""
+    names: tuple[str, ...] = ()
+    window: int | None = None
+    pictures: bool | None = None
+    tools: bool | None = None
+
+
 _SAMPLING = ("temperature", "top_p")
 OPENAI = Provider(
     "OPENAI_API_KEY", "OPENAI_BASE_URL", "openai", (*_SAMPLING, "seed", "service_tier")
@@ -71,6 +82,7 @@ GOOGLE = Provider(
     needs_properties=True,
 )
 _BY_CLASS = {"ChatOpenAI": OPENAI, "ChatAnthropic": ANTHROPIC, "ChatGoogleGenerativeAI": GOOGLE}
+_ALWAYS_THINKS = re.compile(r"claude-[a-z]+-[5-9]")
 _GOOGLE_NAMES = ("google", "gemini", "google_genai", "google-genai")
 
 
@@ -81,7 +93,7 @@ def provider_of(chat: "BaseChatModel") -> Provider:
     name = model_id(chat).lower()
     # Claude can't be made to call a tool while it thinks, and from version 5 it always may think.
     thinks = getattr(chat, "thinking", None) or getattr(chat, "reasoning_effort", None)
-    free = "claude" in name and bool(thinks or re.search(r"claude-[a-z]+-[5-9]", name))
+    free = "claude" in name and bool(thinks or _ALWAYS_THINKS.search(name))
     if provider is not OPENAI:
         return replace(provider, can_be_forced=not free)
     # A router, or a compatible URL, passes on the rules of whoever is behind it.
@@ -178,6 +190,8 @@ class Providers:
     def _anthropic(self, arguments: dict[str, Any]) -> "BaseChatModel":
         make = _from_extra("anthropic", "arcloom.models.anthropic_chat").AnthropicChat
         chat = make(**arguments | {"reasoning_effort": self.effort} | self.arguments)
+        if chat.thinking is None and _ALWAYS_THINKS.search(chat.model):
+            chat.thinking = {"type": "adaptive", "display": "summarized"}  # Or it is silent.
         client = chat._client
         if not (client.api_key or client.auth_token or client.credentials or chat.default_headers):
             raise UserError(f"Set {ANTHROPIC.key}.")

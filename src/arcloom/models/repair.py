@@ -10,7 +10,6 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall
 
 from arcloom.log.transcript import Message, read_message
-from arcloom.models.wire.arguments import UNREADABLE as UNREADABLE
 from arcloom.models.wire.arguments import Json, as_object, decoded, fitted, tool_name
 from arcloom.models.wire.quirks import REASONING_FIELDS
 from arcloom.models.wire.written import Written, closing_call, written_calls
@@ -25,6 +24,7 @@ LOOP_RATIO = 0.05
 # The characters kept of a loop, and of a reply that ran out of room.
 LOOP_EXCERPT = 400
 CUT_OFF_EXCERPT = 3_000
+BLANK_TOKENS = 100
 _PROSE_ARGUMENTS = ("thought", "because")
 _CALL_BLOCKS = ("function_call", "tool_use", "tool_call", "invalid_tool_call")
 _SENT_AS_CALLS = ("tool_calls", "function_call")
@@ -48,7 +48,7 @@ def mend(
     found += [(c["id"], c["name"] or "", as_object(c["args"])) for c in reply.invalid_tool_calls]
     text = plain.text
     if cut_off:
-        found = found[:-1]  # It may lack its end, or be a draft that the server took for a call.
+        found = []  # Each may lack its end, or be a draft that the server took for a call.
     elif may_call and not found:
         written, text = _written(plain, schemas, tool_choice)
         found = [(None, name, arguments) for name, arguments in written]
@@ -84,6 +84,13 @@ def finish_of(reply: AIMessage) -> str:
 
 def is_cut_off(reply: AIMessage) -> bool:
     return finish_of(reply) in _CUT_OFF
+
+
+def is_blank(reply: AIMessage) -> bool:
+    """Past their window, some servers answer with nothing. Hidden reasoning is something."""
+    written = reply.usage_metadata["output_tokens"] if reply.usage_metadata else 0
+    is_empty = reading_of(reply).words.strip() in ("", NO_REPLY) and not reply.invalid_tool_calls
+    return is_empty and written < BLANK_TOKENS and finish_of(reply) != UNPARSED
 
 
 def _written(plain: Message, schemas: Json, choice: str | None) -> tuple[list[Written], str]:

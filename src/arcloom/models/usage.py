@@ -42,6 +42,7 @@ def model_call(
         node=context.node,
         tool_choice=request.tool_choice,
         pictures=request.pictures,
+        pictures_in_answers=model.sees_answers,
     )
 
 

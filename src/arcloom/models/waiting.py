@@ -9,9 +9,13 @@ from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler
 
-from arcloom.models.providers import LONGEST_SILENCE
+from arcloom.log.facts import WORKING, Working
+from arcloom.models.model import Model, Request
+from arcloom.models.providers import LONGEST_SILENCE, speaks_chat
+from arcloom.runtime.context import Context
 
 POLL_SECONDS = 0.25
+REPORT_SECONDS = 1.0
 # Each so many tokens of the prompt add one time-out to the first silence. At the default, that
 # allows a server of the user's to read five tokens a second.
 TOKENS_PER_TIMEOUT = 1_500
@@ -23,15 +27,20 @@ class _Abandoned(BaseException):
 
 
 class Pulse(BaseCallbackHandler):
-    """Follows a reply as it arrives. Times are on the monotonic clock."""
+    """Follows a reply as it arrives, and tells the log's readers. Times are monotonic."""
 
-    def __init__(self, timeout: float, prompt_tokens: int, hosted: bool) -> None:
-        self.started = self._last_text = self._last_sign = time.monotonic()
+    def __init__(self, context: Context, model: Model, request: Request) -> None:
+        self.started = self._last_text = time.monotonic()
         self.first_text: float | None = None
         self.characters = 0
-        self._timeout = timeout
-        reading = prompt_tokens / (HOSTED_TOKENS_PER_TIMEOUT if hosted else TOKENS_PER_TIMEOUT)
-        self._reading = timeout * min(1 + reading, LONGEST_SILENCE)
+        self._log, self._timeout = context.log, context.options.model_timeout
+        self._working = Working(
+            role=request.role, model=model.name, since=time.time(), characters=0
+        )
+        self._shows_thought = speaks_chat(model.chat) and not model.is_hosted
+        pace = HOSTED_TOKENS_PER_TIMEOUT if model.is_hosted else TOKENS_PER_TIMEOUT
+        self._timeouts = min(1 + request.tokens / pace, LONGEST_SILENCE)
+        """How many may pass after the last text."""
         self._abandoned = False
 
     def on_chat_model_start(self, *_: Any, **__: Any) -> None:
@@ -40,7 +49,7 @@ class Pulse(BaseCallbackHandler):
     def on_llm_new_token(self, token: Any, *, chunk: Any = None, **_: Any) -> None:
         if self._abandoned:
             raise _Abandoned
-        self._last_sign = now = time.monotonic()
+        now = time.monotonic()
         parts = token if isinstance(token, list) else [{"text": token}]
         texts = [p.get(key) for p in parts if isinstance(p, dict) for key in ("text", "thinking")]
         calls = getattr(getattr(chunk, "message", None), "tool_call_chunks", ())
@@ -48,6 +57,8 @@ class Pulse(BaseCallbackHandler):
             self.characters += new
             self._last_text = now
             self.first_text = self.first_text or now
+        # A hosted model may think in silence at any point, and the SDKs swallow its pings.
+        self._timeouts = 1 if new and self._shows_thought else LONGEST_SILENCE
 
     def outlast[T](self, work: Callable[[], T], meanwhile: Callable[[], None]) -> Future[T]:
         """Do `work` until it ends, or the server falls silent, or `meanwhile` raises."""
@@ -61,25 +72,20 @@ class Pulse(BaseCallbackHandler):
 
         # A daemon thread, since an executor's would hold up the exit after Ctrl-C.
         Thread(target=contextvars.copy_context().run, args=(run,), daemon=True).start()
+        told = self.started
         try:
             while not wait([reply], min(POLL_SECONDS, self._timeout)).done:
-                if time.monotonic() > self._deadline():
-                    return self._timed_out()
+                if (silence := time.monotonic() - self._last_text) > self._timeouts * self._timeout:
+                    failed: Future[T] = Future()
+                    cause = f"It was silent for {silence:.0f} s. See --model-timeout"
+                    failed.set_exception(TimeoutError(cause))
+                    return failed
+                if time.monotonic() - told >= REPORT_SECONDS:
+                    told, self._working["characters"] = time.monotonic(), self.characters
+                    self._log.set_fact(WORKING, self._working)
                 meanwhile()
         finally:
             self._abandoned = True
+            if told != self.started:
+                self._log.set_fact(WORKING, None)
         return reply
-
-    def _deadline(self) -> float:
-        """A sign of life with no text buys time too, but a proxy may send those for ever."""
-        allowed = self._timeout if self.first_text else self._reading
-        alive = min(self._last_sign, self._last_text + (LONGEST_SILENCE - 1) * self._timeout)
-        return max(self._last_text + allowed, alive + self._timeout)
-
-    def _timed_out[T](self) -> Future[T]:
-        silence = time.monotonic() - self._last_text
-        failed: Future[T] = Future()
-        failed.set_exception(
-            TimeoutError(f"It was silent for {silence:.0f} s. See --model-timeout")
-        )
-        return failed

@@ -75,7 +75,7 @@ def exchanges(log: GameLog, settings: Mapping[str, Any]) -> Iterator[Exchange]:
             place = as_sent(role.logged, event.message)
             role.said[place:] = map(restored, role.logged[place:])
             role.plain[place:] = map(read_message, role.logged[place:])
-        else:
+        elif role.said:  # A probe of the server is paid for, but is part of no conversation.
             api = openai_api if event.model.lower().startswith("openai:") else "chat"
             wire = _wire(event.model.partition(":")[2].strip() or event.model, api)
             pictures = sys.maxsize if event.model == SEAT else event.pictures

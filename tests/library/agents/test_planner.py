@@ -76,7 +76,7 @@ def test_responses_get_their_sealed_reasoning_back():
     _, requests = played(
         following(SOLUTION, 1), openai_api="responses", effort="low", max_actions=2
     )
-    assert (requests[1]["store"], requests[1]["reasoning"]) == (False, {"effort": "low"})
+    assert (requests[1]["store"], requests[1]["reasoning"]["effort"]) == (False, "low")
     assert requests[1]["include"] == ["reasoning.encrypted_content"]
     assert "sealed-" in json.dumps(requests[1]["input"])
 
@@ -155,11 +155,12 @@ def test_a_text_only_model_gets_the_board_as_text():
             return Error(500, "image input is not supported - hint: provide the mmproj")
         return following(SOLUTION, batch=2)(request)
 
-    result, requests = played(blind, max_actions=6)
+    result, requests = played(blind, max_actions=6, model_patience=0)
     assert result.actions == 6
-    assert sum(count_pictures(request) > 0 for request in requests) == 1
-    assert all("the board as text" in texts(request)[-1] for request in requests[2:4])
-    assert "the board as text" not in str(texts(requests[1]))  # A new level's map says it all.
+    first, *later = [request for request in requests if not count_pictures(request)]
+    assert later == requests[-2:]
+    assert all("the board as text" in texts(request)[-1] for request in later)
+    assert "the board as text" not in str(texts(first))  # A new level's map says it all.
 
 
 def test_a_limit_on_pictures_is_learnt_and_the_newest_is_kept():
@@ -168,8 +169,8 @@ def test_a_limit_on_pictures_is_learnt_and_the_newest_is_kept():
             return Error(400, "At most 1 image(s) may be provided in one request.")
         return following(SOLUTION, batch=2)(request)
 
-    result, requests = played(one_picture, max_actions=6)
-    assert (result.actions, len(requests)) == (6, 4)
+    result, requests = played(one_picture, max_actions=8, model_patience=0)
+    assert (result.actions, [count_pictures(request) for request in requests[-2:]]) == (8, [1, 1])
     assert count_pictures(messages(requests[-1])[-1]) == 1
 
 

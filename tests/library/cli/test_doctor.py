@@ -1,7 +1,10 @@
 """`arcloom doctor`, against scripted servers."""
 
 import os
+from dataclasses import replace
 from unittest.mock import patch
+
+import pytest
 
 from tests.support.command import command
 from tests.support.model import (
@@ -37,6 +40,7 @@ def test_a_sound_model_passes_in_a_few_calls_and_leaves_no_run(home):
         "model",
         "tools",
         "pictures",
+        "reasoning",
         "caching",
         "window",
         "speed",
@@ -45,7 +49,7 @@ def test_a_sound_model_passes_in_a_few_calls_and_leaves_no_run(home):
         "sandbox",
     ]
     assert all(text.startswith("ok") for subject, text in found.items() if subject != "speed")
-    assert (code, len(requests)) == (0, 6)
+    assert (code, len(requests)) == (0, 7)
     assert not (home / "runs").exists()
 
 
@@ -63,6 +67,16 @@ def test_each_fault_of_a_weak_setup_comes_with_its_setting():
     assert "--enable-prefix-caching" in found["caching"]
     assert "to 2,050" in found["window"]
     assert found["price"].startswith("failed: --max-cost needs")
+
+
+@pytest.mark.parametrize(("keeps", "verdict"), [(True, "ok: Its earlier"), (False, "warning")])
+def test_it_finds_whether_reasoning_reaches_the_next_prompt(keeps, verdict):
+    def thinking(request):
+        thoughts = sum(len(message.get("reasoning", "")) for message in request["messages"])
+        reply = replace(sound(request), extra={"reasoning": "53, 59, 61, 67, 71, 73, 79. " * 9})
+        return Raw(completion(reply, count_tokens(request) + keeps * thoughts // 4))
+
+    assert examined(thinking)[1]["reasoning"].startswith(verdict)
 
 
 def test_a_window_that_only_an_error_names_is_found():

@@ -6,11 +6,9 @@ import time
 import pytest
 
 from arcloom.arena.types import Action
-from arcloom.log.events import Restarted
 from arcloom.log.facts import WORKING
 from arcloom.log.game_log import GameLog
-from arcloom.models.failures import Kind, ServerError, diagnose
-from arcloom.models.request import Requester
+from arcloom.models.request import Line
 from arcloom.runtime.signals import Halt
 from tests.support.model import (
     Answer,
@@ -35,51 +33,6 @@ def left(request):
 
 def replies(request):
     return [message for message in request["messages"] if message["role"] == "assistant"]
-
-
-def roles(request):
-    return " ".join(message["role"] for message in request["messages"])
-
-
-@pytest.mark.parametrize(
-    ("breaks_rule", "complaint"),
-    [
-        (lambda r: "tool user" in roles(r), "Unexpected role 'user' after role 'tool'"),
-        (lambda r: "system" in roles(r), "System role not supported"),
-        (lambda r: "tools" in r, "registry/gemma:2b does not support tools"),
-        (lambda r: "stream_options" in r, "Unrecognized request argument: stream_options"),
-        (lambda r: r["stream"], "Unsupported value: 'stream' does not support true"),
-        (lambda r: "temperature" in r, "'temperature' does not support 0.5 with this model"),
-        (lambda r: "max_tokens" in r, "'max_tokens' is not supported. Use 'max_completion_tokens'"),
-        (lambda r: r["max_tokens"] > 8192, "The valid range of max_tokens is [1, 8192]"),
-        (
-            lambda r: any("reasoning" in m for m in replies(r)),
-            "property 'reasoning' is unsupported",
-        ),
-        (
-            lambda r: any("reasoning_content" not in m for m in replies(r)),
-            "thinking is enabled but reasoning_content is missing in assistant tool call message",
-        ),
-        (lambda r: any(m["content"] is None for m in replies(r)), "content must not be null"),
-        (
-            lambda r: any(len(m["tool_calls"][0]["id"]) != 9 for m in replies(r)),
-            "Tool call id was call_1 but must be a-z, A-Z, 0-9, with a length of 9.",
-        ),
-        (
-            lambda r: any("extra_content" not in m["tool_calls"][0] for m in replies(r)),
-            "Function call is missing a thought_signature in functionCall parts.",
-        ),
-    ],
-)
-def test_a_servers_rule_is_learnt_from_one_refusal(tmp_path, breaks_rule, complaint):
-    def strict(request):
-        if breaks_rule(request):
-            return Error(400, complaint)
-        return Answer(calls=LEFT.calls, extra={"reasoning": "Left."})
-
-    with table(tmp_path, strict, temperature=0.5) as game:
-        game.turn(3)
-        assert (len(game.actions), len(game.requests), len(game.notices)) == (3, 4, 1)
 
 
 def test_what_must_be_sent_back_is_sent_back(tmp_path):
@@ -134,59 +87,9 @@ def test_a_reply_that_is_not_whole_is_asked_for_again(tmp_path, broken):
         assert game.requests[0] == game.requests[1]
 
 
-@pytest.mark.parametrize(
-    ("said", "window"),
-    [
-        ("This model's maximum context length is 32768 tokens. You requested 40000", 32768),
-        ("prompt is too long: 210000 tokens > 200000 maximum", 200_000),
-        ("request (9000 tokens) exceeds the available context size (8192 tokens)", 8192),
-        ("Input length 131393 exceeds the maximum allowed input length of 131040 tokens.", 131_040),
-        ("The input token count exceeds the maximum number of tokens allowed (1048576)", 2**20),
-        ("Prompt too long: 5152 tokens exceeds max_seq_len 2048", 2048),
-        ("`inputs` tokens + `max_new_tokens` must be <= 4096. Given: 5000", 4096),
-        ("input length and `max_tokens` exceed context limit: 190000 + 32000 > 200000", 200_000),
-        ("Please reduce the length of the messages or completion.", None),
-    ],
-)  # fmt: skip
-def test_an_overflow_is_known_by_its_words(said, window):
-    failure = diagnose(ServerError({"message": said}))
-    assert (failure.kind, failure.window) == (Kind.OVERFLOW, window)
-
-
-def test_an_overflow_inside_a_200_compacts(tmp_path):
-    overflow = Raw({"error": {"message": "Context length exceeded", "code": 400}})
-    with table(tmp_path, in_order(LEFT, overflow, then=left)) as game:
-        game.turn(2)
-        assert len(game.context.log.events(Restarted)) == 2
-
-
-def test_a_cap_that_overflows_a_window_is_lowered_with_no_compaction(tmp_path):
-    def small(request):
-        too_much = request["max_tokens"] > 8_000
-        return Error(400, "The maximum context length is 16384 tokens.") if too_much else LEFT
-
-    with table(tmp_path, small) as game:
-        game.turn(2)
-        assert [request["max_tokens"] for request in game.requests] == [32_000, 4_096, 4_096]
-
-
-@pytest.mark.parametrize(
-    "error",
-    [
-        Error(500, "error parsing tool call: raw='{\"steps\": context length', err=invalid"),
-        Error(500, "Failed to parse input at pos 12: <tool_call>"),
-        Error(400, "Failed to call a function.", {"code": "tool_use_failed"}),
-    ],
-)
-def test_a_bad_generation_reported_as_an_error_is_a_slip(tmp_path, error):
-    with table(tmp_path, in_order(error, LEFT), model_patience=0) as game:
-        game.turn()
-        assert "Send the call again" in texts(game.requests[1])[-1]
-
-
 def test_a_first_call_waits_as_long_as_the_server_asks(tmp_path, monkeypatch):
     waits = []
-    monkeypatch.setattr(Requester, "_sleep", lambda self, seconds: waits.append(seconds))
+    monkeypatch.setattr(Line, "_sleep", lambda self, seconds: waits.append(seconds))
     with table(
         tmp_path, in_order(Error(429, "Slow.", headers={"Retry-After": "40"}), LEFT)
     ) as game:

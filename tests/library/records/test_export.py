@@ -108,7 +108,8 @@ def test_a_transcript_leaves_out_requests_that_were_refused():
         arcloom.play("tile", model_patience=0, **model.settings)
     [path] = command("runs", "export", "--format", "transcript").out.split()
     assert count_pictures(model.requests[0])
-    assert list(requests_in(path)) == as_received(model.requests[1:])
+    answered = [request for request in model.requests if not count_pictures(request)]
+    assert list(requests_in(path)) == as_received(answered)
 
 
 def test_a_bad_format_or_folder_gets_one_line():

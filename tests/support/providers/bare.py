@@ -4,9 +4,10 @@ from contextlib import contextmanager
 
 from langchain_core.messages import ToolMessage
 
-from arcloom.chat.conversation import Conversation, Overflow
+from arcloom.chat.conversation import Conversation
 from arcloom.log.events import ModelCall, Notice
 from arcloom.log.transcript import PICTURE
+from arcloom.models.failures import Overflow
 from arcloom.models.providers import Providers
 from tests.support.model import call, model_server
 from tests.support.playing import game_context

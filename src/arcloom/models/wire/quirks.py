@@ -1,33 +1,20 @@
-"""What some OpenAI-compatible servers demand of a request, and the errors in which they say so."""
+"""What some OpenAI-compatible servers demand of a request."""
 
 import hashlib
 import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 
 from arcloom.models.wire.arguments import Json
 
 REASONING_FIELDS = ("reasoning", "reasoning_content", "reasoning_details")
 # Google's documented stand-in, for a call that another model made.
 NO_SIGNATURE = {"google": {"thought_signature": "skip_thought_signature_validator"}}
-UNWANTED = (
-    r"(unsupported|not supported|n[o']t support|not (permitted|allowed)|unknown|unrecognized"
-    r"|unexpected|extra (input|field)|extra_forbidden|additional propert|deprecated"
-    r"|not be included|may not|cannot (both )?be|can only"
-    r"|only .{0,30}(supported|allowed)|no endpoints)"
-)
-
-
-def unwanted(subject: str) -> str:
-    """A pattern for the words in which servers refuse `subject`."""
-    return rf"({subject}).{{0,120}}{UNWANTED}|{UNWANTED}.{{0,120}}({subject})"
 
 
 @dataclass(frozen=True, slots=True)
 class Quirk:
-    """`sign` is a pattern for the server's error, and `words` say what is done about it."""
-
-    sign: str
     words: str
     adapt: Callable[[Json], Json]
 
@@ -37,6 +24,13 @@ def adapted(body: Json, quirks: Collection[str]) -> Json:
         if name in quirks:
             body = quirk.adapt(body)
     return body
+
+
+def applicable(body: Json) -> Json:
+    """The quirks that would change it. Servers differ in which roles may follow which."""
+    found: Json = {name: True for name, quirk in QUIRKS.items() if quirk.adapt(body) != body}
+    order = set(pairwise(message["role"] for message in body["messages"]))
+    return found | {"alternating": order} if "alternating" in found else found
 
 
 def _replies(change: Callable[[Json], Json]) -> Callable[[Json], Json]:
@@ -125,53 +119,22 @@ def _newer_cap(body: Json) -> Json:
 
 
 TOOLS_AS_TEXT = "tools as text"
+LOSSY = ("no reasoning", TOOLS_AS_TEXT)
+"""The quirks under which a model plays worse."""
 
-# In the order in which they are tried and applied.
+# In the order in which they are applied.
 QUIRKS: Mapping[str, Quirk] = {
-    "newer cap": Quirk(
-        r"use .?max_completion_tokens", "the cap is sent as max_completion_tokens", _newer_cap
-    ),
-    TOOLS_AS_TEXT: Quirk(
-        r"n[o']t support (tool|function)(s|.use|.call)|support tool use|enable-auto-tool-choice"
-        r"|requires --jinja|(tools|(tool|function).(use|calling)) (is|are) not (supported|enabled)",
-        "the tools are described in the prompt",
-        _tools_as_text,
-    ),
-    "no system": Quirk(
-        r"system (role|message|prompt)s? (is |are )?not supported|n[o']t support .?system"
-        r"|developer instruction is not enabled",
-        "the instructions are sent as the user's",
-        _without_system,
-    ),
-    "alternating": Quirk(
-        r"alternat|(successive|consecutive) .{0,20}(user|message)"
-        r"|user.{0,60}(after|follow).{0,40}tool"
-        r"|tool.{0,60}followed by.{0,20}(user|assistant)|after.{0,20}tool.{0,60}(user|assistant)"
-        r"|(role|message) (order|sequence)",
-        "the roles are made to alternate",
-        _alternating,
-    ),
+    "newer cap": Quirk("the cap is sent as max_completion_tokens", _newer_cap),
+    TOOLS_AS_TEXT: Quirk("the tools are described in the prompt", _tools_as_text),
+    "alternating": Quirk("the roles are made to alternate", _alternating),
+    "no system": Quirk("the instructions are sent as the user's", _without_system),
     "no reasoning": Quirk(
-        unwanted(r"\breasoning(_content|_details)?\b"),
-        "its reasoning isn't sent back",
-        _replies(lambda reply: _without(reply, *REASONING_FIELDS)),
+        "its reasoning isn't sent back", _replies(lambda reply: _without(reply, *REASONING_FIELDS))
     ),
-    "always reasoning": Quirk(
-        r"reasoning_content.{0,60}(missing|must be|required)|missing.{0,20}reasoning_content",
-        "every reply is sent back with reasoning_content",
-        _replies(_with_reasoning),
-    ),
-    "always signed": Quirk(
-        r"missing a? ?.?thought.signature", "unsigned calls are marked so", _replies(_signed)
-    ),
+    "always reasoning": Quirk("every reply has reasoning_content", _replies(_with_reasoning)),
+    "always signed": Quirk("unsigned calls are marked so", _replies(_signed)),
     "always content": Quirk(
-        r"\bcontent\b.{0,80}(null|none|required|empty|string)|(null|missing).{0,30}\bcontent\b",
-        "a call is sent back with some text",
-        _replies(lambda reply: reply | {"content": reply["content"] or "."}),
+        "every reply has text", _replies(lambda reply: reply | {"content": reply["content"] or "."})
     ),
-    "short ids": Quirk(
-        r"(call.?ids?|\.id)\b.{0,120}(length|too long|alphanumeric)",
-        "calls get ids of nine characters",
-        _short_ids,
-    ),
+    "short ids": Quirk("calls get ids of nine characters", _short_ids),
 }

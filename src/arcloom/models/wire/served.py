@@ -1,28 +1,17 @@
 """Asks an OpenAI-compatible server what it knows of a model. No model runs for this."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from openai import APIConnectionError, APIError, OpenAI
 
+from arcloom.models.providers import Served
 from arcloom.models.wire.arguments import Json
 
 SECONDS = 5.0
 _WINDOW_FIELDS = ("max_model_len", "context_length", "context_window", "max_context_length")
 _OWNERS = {"vllm": "vLLM", "llamacpp": "llama.cpp", "sglang": "SGLang"}
-
-
-@dataclass(frozen=True, slots=True)
-class Served:
-    """None stands for what the server doesn't say."""
-
-    reached: bool = False
-    server: str = ""
-    names: tuple[str, ...] = ()
-    window: int | None = None
-    pictures: bool | None = None
-    tools: bool | None = None
 
 
 def ask_server(client: OpenAI, model: str) -> Served:
@@ -37,7 +26,7 @@ def ask_server(client: OpenAI, model: str) -> Served:
         inputs = (entry.get("architecture") or {}).get("input_modalities")
         server = _OWNERS.get(listed[0].get("owned_by"), "") if listed else ""
         names = tuple(one["id"] for one in listed)
-        served = Served(True, server, names, window, "image" in inputs if inputs else None)
+        served = Served(server, names, window, "image" in inputs if inputs else None)
         if server == "llama.cpp":
             served = _llama_cpp(served, _get(client, f"{root}/props", model=model))
         elif not window and "models" in (loaded := _get(client, f"{root}/api/ps")):

@@ -61,7 +61,7 @@ def _loaded(data: bytes) -> Json:
     if isinstance(found, list) and len(found) == 1:
         (found,) = found
     if not isinstance(found, dict):
-        raise ServerError(f"The server's reply is not JSON: {data.decode(errors='replace')}")
+        raise ConnectionError(f"The server's reply is not JSON: {data.decode(errors='replace')}")
     return found
 
 
@@ -87,7 +87,7 @@ def final_response(events: Iterable[Json], arrived: Callable[[str], None]) -> Js
             final = response | {"output": response.get("output") or items}
         arrived("")
     if final is None:
-        raise ServerError("The reply broke off before its end.")
+        raise ConnectionError("The reply broke off before its end.")
     return final
 
 
@@ -132,9 +132,9 @@ class Completion:
                 self.finish = "length"
                 return
         if not answered:
-            raise ServerError("The server's reply holds no message.")
+            raise ConnectionError("The server's reply holds no message.")
         if self.finish in ("error", "abort") or not (self.finish or ended):
-            raise ServerError("The reply broke off before its end.")
+            raise ConnectionError("The reply broke off before its end.")
 
     def _add(self, delta: Json) -> None:
         new = ""
