@@ -31,10 +31,13 @@ def find_game(games: Sequence[GameInfo], name: str) -> GameInfo:
     raise UserError(f"There is no game {name.strip()!r}. {_advice(games, wanted)}")
 
 
-def select_games(games: Sequence[GameInfo], prefixes: Sequence[str]) -> list[GameInfo]:
-    """The games whose ids start with any prefix, or all of them; the first version of each.
+def select_games(
+    games: Sequence[GameInfo], prefixes: Sequence[str], *, every_id: bool = False
+) -> list[GameInfo]:
+    """The games whose ids start with any prefix, or all of them.
 
-    A prefix may be several, joined by commas. One that matches nothing is refused.
+    A prefix may be several, joined by commas. One that matches nothing is refused. Ids of one short
+    name count as versions, of which the first is taken, unless each is named or `every_id` is set.
     """
     wanted = [part.strip().lower() for given in prefixes for part in given.split(",")]
     starts = tuple(filter(None, wanted))
@@ -44,7 +47,8 @@ def select_games(games: Sequence[GameInfo], prefixes: Sequence[str]) -> list[Gam
     chosen: dict[str, GameInfo] = {}
     for game in games:
         if game.game_id.lower().startswith(starts or ""):
-            chosen.setdefault(game.name, game)
+            is_own = every_id or game.game_id.lower() in starts
+            chosen.setdefault(game.game_id if is_own else game.name, game)
     return list(chosen.values())
 
 

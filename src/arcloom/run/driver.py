@@ -19,6 +19,7 @@ from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.checks import given_in_python
 from arcloom.run.dispatch import dispatch
 from arcloom.run.endings import Ending, ending_for, explaining_full_disk
+from arcloom.run.model_server import outage_check
 from arcloom.run.progress import Progress, last_win
 from arcloom.run.runner import Job
 from arcloom.run.runs import Play, Run
@@ -95,7 +96,9 @@ class _Driver:
     placement: Placement
 
     def play(self, plays: Sequence[Play]) -> list[Ending]:
-        schedule = Schedule(plays, self.placement.places, self.budget, self._wins, time.time())
+        is_down = outage_check(self.settings, GraphSpec(**self.run.record.graph).models.values())
+        places = self.placement.places
+        schedule = Schedule(plays, places, self.budget, self._wins, time.time(), is_down)
         endings: dict[Play, Ending] = {}
         remote = [play for play in plays if play.remote]
         if not remote:

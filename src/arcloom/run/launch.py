@@ -24,6 +24,8 @@ from arcloom.runtime.prompts import Prompts
 from arcloom.settings import Settings, reveal
 
 MAX_HINTS = 20_000
+# More than a game can play in a competition's hours, so that time alone limits it.
+TIMED_ACTIONS = 10_000_000
 
 
 def new_run(
@@ -61,6 +63,7 @@ def new_run(
             level=settings.level,
             disguise=disguise(seed),
             origin=origin,
+            by_id=sum(other.name.lower() == game.name.lower() for other, _ in games) > 1,
         )
         for game, remote in games
         for seed in seeds
@@ -119,6 +122,8 @@ def _completed(settings: Settings, remote: bool) -> Settings:
         changes["competition"] = True
         if "fallback" not in settings.model_fields_set:
             changes["fallback"] = "explorer"
+        if settings.max_time and "max_actions" not in settings.model_fields_set:
+            changes["max_actions"] = TIMED_ACTIONS
     if settings.hints_file:
         changes["hints"] = _read_hints(settings.hints_file)
     return settings.model_copy(update=changes)

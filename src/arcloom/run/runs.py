@@ -48,11 +48,14 @@ class Play(BaseModel, frozen=True):
     """Its log holds the actions and frames as the player saw them."""
     origin: Origin | None = None
     """Where it was forked from."""
+    by_id: bool = False
+    """Another game of its run has the same short name."""
 
     @property
     def name(self) -> str:
         """Also its folder's name, so a server's odd id can't lead anywhere else."""
-        return f"{re.sub(r'\W', '_', self.game.name.lower())}-{self.seed}"
+        game = self.game.game_id if self.by_id else self.game.name
+        return f"{re.sub(r'\W', '_', game.lower())}-{self.seed}"
 
     @property
     def engine_seed(self) -> int:

@@ -16,6 +16,12 @@ SHARE = 0.5
 SHORTEST_SHARE = 2.0
 # The part of a share that a game which is set aside has to get its model's reply and play it.
 LAST_TURN = 0.25
+# Games wait for a model's server until only so many seconds, or so much of the run, are left.
+EXPLORERS_SECONDS = 1_800
+EXPLORERS_SHARE = 0.25
+LOOK_SECONDS = 5.0
+# Opening a game keeps the card alive for nothing. Two minutes later, a gate would spend an action.
+OPEN_SECONDS = 600
 
 type Wins = Callable[[Play], tuple[int, float] | None]
 """How many levels a game has won, and when it won the last. None while a person has paused it."""
@@ -59,18 +65,26 @@ class Schedule:
     """At most `places` games play at once. With no deadline, each plays to its end.
 
     Under one, a game keeps its place while it wins levels. When it has gone a share of the time
-    without one, it makes way for a game that ranks before it, and queues again.
+    without one, it makes way for a game that ranks before it, and queues again. While the model's
+    server `is_down`, all wait where they are, and that time counts against none of them.
     """
 
     def __init__(
-        self, plays: Sequence[Play], places: int, budget: Budget, wins: Wins, now: float
+        self,
+        plays: Sequence[Play],
+        places: int,
+        budget: Budget,
+        wins: Wins,
+        now: float,
+        is_down: Callable[[], bool] = lambda: False,
     ) -> None:
-        self._places, self._budget, self._wins = places, budget, wins
+        self._places, self._budget, self._wins, self._is_down = places, budget, wins, is_down
         self._deadline = math.inf if budget.deadline is None else budget.deadline
-        even = (self._deadline - now) * places / max(len(plays), 1)
-        self._share = max(SHARE * even, min(SHORTEST_SHARE, even / (1 + LAST_TURN)))
+        self._explorers = min(EXPLORERS_SECONDS, EXPLORERS_SHARE * (self._deadline - now))
+        self._looked = self._opened = -math.inf
         self._waiting = [_Game(play, (wins(play) or (0, 0.0))[0]) for play in plays]
         self._playing: dict[Play, _Game] = {}
+        self._share_out(now)
 
     @property
     def is_over(self) -> bool:
@@ -78,6 +92,10 @@ class Schedule:
 
     def update(self, now: float) -> list[tuple[Play, Budget]]:
         """Tell stalled games to stop, through their budgets. Returns the games to start."""
+        if now >= self._looked + LOOK_SECONDS:
+            self._look_at_server(now)
+        if self._budget.totals.server == "down":
+            return self._keep_card(now)
         due = []
         for game in self._playing.values():
             if game.review_at <= now and (won := self._wins(game.play)):
@@ -94,6 +112,31 @@ class Schedule:
         game = self._playing.pop(play)
         if ending.reason == SET_ASIDE:
             self._waiting.append(game)
+
+    def _share_out(self, now: float) -> None:
+        games = len(self._waiting) + len(self._playing)
+        even = (self._deadline - now) * self._places / max(games, 1)
+        self._share = max(SHARE * even, min(SHORTEST_SHARE, even / (1 + LAST_TURN)))
+        for game in self._playing.values():
+            if game.stop_by is None:
+                game.review_at = min(game.review_at, now + self._next_share(now))
+
+    def _look_at_server(self, now: float) -> None:
+        totals = self._budget.totals
+        before, waited, self._looked = totals.server, now - self._looked, now
+        for game in self._playing.values() if before == "down" else ():
+            game.counted, game.review_at = game.counted + waited, game.review_at + waited
+        can_wait = self._deadline - now > self._explorers
+        totals.server = "up" if not self._is_down() else "down" if can_wait else "lost"
+        if totals.server != before:
+            self._share_out(now)
+
+    def _keep_card(self, now: float) -> list[tuple[Play, Budget]]:
+        is_idle = now >= max(self._opened, self._budget.last_command) + OPEN_SECONDS
+        if self._playing and not (is_idle and len(self._playing) < self._places):
+            return []
+        self._opened = now
+        return [self._start(game, now) for game in self._queue()[:1]]
 
     def _queue(self) -> list[_Game]:
         self._waiting.sort(key=lambda game: game.rank)

@@ -91,10 +91,12 @@ class Sources:
         offered = [*self.on_disk, *self.over_api]
         if not offered and (self.settings.games_dir or self.url):
             raise UserError(f"There are no games at {self.settings.games_dir or self.url}.")
+        # Only on disk do old versions pile up. A scorecard counts each id that is on offer.
+        every_id = self.settings.competition or not self.on_disk
         try:
-            games = select_games(offered or self.bundled, prefixes)
+            games = select_games(offered or self.bundled, prefixes, every_id=every_id)
         except UserError:
-            games = select_games([*offered, *self.bundled], prefixes)
+            games = select_games([*offered, *self.bundled], prefixes, every_id=every_id)
         return [self._placed(game) for game in games]
 
     def _placed(self, game: GameInfo) -> tuple[GameInfo, bool]:

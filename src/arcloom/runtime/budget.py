@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import Literal
 
 from arcloom.log.events import ModelCall
 from arcloom.runtime.signals import Halt
@@ -26,6 +27,8 @@ class Totals:
     tokens: int = 0
     cost: float = 0.0
     last_command: float = field(default_factory=time.time)
+    server: Literal["up", "down", "lost"] = "up"
+    """The model's. Calls queue while it is down. It is lost once there is no time to wait."""
     waiting: set[Position] = field(default_factory=set)
     calling: set[Position] = field(default_factory=set)
     arrivals: Iterator[int] = field(default_factory=itertools.count)
@@ -75,6 +78,8 @@ class Budget:
             raise Halt("out_of_budget", f"The run has spent its ${self.max_cost:g}.")
         if self.stop_by is not None:
             raise Halt("out_of_time", SET_ASIDE)
+        if self.totals.server == "lost":
+            raise Halt("out_of_budget", "The model's server is down, and the time is nearly up.")
 
     def spend(self, call: ModelCall) -> None:
         with self.totals.changed:
@@ -106,6 +111,8 @@ class Budget:
         totals, slots = self.totals, self.model_slots
 
         def is_free() -> bool:
+            if totals.server == "down":
+                return False
             return slots is None or (
                 len(totals.calling) < slots and position == min(totals.waiting)
             )

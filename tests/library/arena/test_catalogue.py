@@ -34,6 +34,10 @@ def test_prefixes_select_one_version_of_each_game(prefixes, chosen):
     assert select_games(GAMES, prefixes) == chosen
 
 
+def test_versions_that_are_each_named_are_all_selected():
+    assert select_games(GAMES, ["keys-v1,keys-v2"]) == [NEW, OLD]
+
+
 def test_a_prefix_that_matches_nothing_is_refused():
     with pytest.raises(UserError, match="'x'"):
         select_games(GAMES, ["t,x"])

@@ -1,6 +1,9 @@
 """`--competition`, against the toolkit's server in that mode."""
 
+import json
 import shutil
+from contextlib import nullcontext
+from pathlib import Path
 
 import pytest
 
@@ -52,3 +55,20 @@ def test_games_on_disk_are_played_over_the_api_all_the_same(gateway, monkeypatch
 def test_seeds_are_refused_before_a_run_is_made(home):
     said = command("swarm", "--competition", "--seeds", 2)
     assert said.code == 2 and "--seeds" in said.err and not (home / "runs").exists()
+
+
+@pytest.mark.parametrize("served", [True, False])
+def test_each_id_of_one_short_name_is_played_and_time_alone_limits_it(served):
+    for version in "ab":
+        folder = shutil.copytree(FOLDER / "tile/v1", Path("set/tile", version))
+        about = json.loads((folder / "metadata.json").read_text())
+        (folder / "metadata.json").write_text(json.dumps(about | {"game_id": f"tile-{version}"}))
+
+    def player(seen):
+        return arcloom.Action(6, 0, 0) if len(seen.context.history) == 1 else arcloom.Done()
+
+    with arc_server("set", competition=True) if served else nullcontext() as url:
+        where = {"api": url} if served else {"games_dir": "set"}
+        games = arcloom.swarm(competition=True, max_time=600, player=player, **where).games
+    assert sorted((game.game_id, game.actions) for game in games) == [("tile-a", 1), ("tile-b", 1)]
+    assert command("runs", "show", "--json").json["record"]["settings"]["max_actions"] > 10**6
