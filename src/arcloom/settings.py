@@ -19,11 +19,9 @@ from pydantic import (
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from arcloom.arena.errors import UserError
-from arcloom.redaction import public_part, secrets_in
+from arcloom.redaction import public_part, redacted, secret_variables, secrets_in
 from arcloom.runtime.options import Options
 
-# Shorter values are placeholders, such as the "none" given to a local server.
-SHORTEST_KEY = 6
 ENV_FILE = Path(".env")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
 _WORDS = (
@@ -163,16 +161,11 @@ class Settings(Options, BaseSettings):
         return os.path.expanduser(reveal(self.journal)) or str(self.home / "journal.db")  # noqa: PTH111
 
     def redact(self, text: str) -> str:
-        """`text` without our keys, or those that other providers take from the environment."""
+        """`text` without our keys, or any secret of the environment or `.env`."""
         keys = [reveal(self.arc_api_key), reveal(self.openai_api_key), reveal(self.journal)]
         keys += secrets_in(self.model_arguments)
-        for name, value in (*os.environ.items(), *env_file_values().items()):
-            if name.upper().endswith(("_KEY", "_TOKEN")):
-                keys.append(value)
-        for key in sorted(keys, key=len, reverse=True):
-            if len(key) >= SHORTEST_KEY:
-                text = text.replace(key, "[key]")
-        return text
+        keys += [secret for _, secret in secret_variables(os.environ, env_file_values())]
+        return redacted(text, keys)
 
 
 def reveal(secret: SecretStr | None) -> str:
