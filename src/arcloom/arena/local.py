@@ -75,6 +75,8 @@ class LocalSession:
     """
 
     ticket = None
+    only_reset_levels = False
+    """As under the toolkit's ONLY_RESET_LEVELS, but for this play alone."""
 
     def __init__(self, environment: "EnvironmentInfo", seed: int, level: int = 1) -> None:
         self._environment = environment
@@ -111,6 +113,8 @@ class LocalSession:
         if action == RESET:
             # The engine reads this at every RESET, and it would make replays differ.
             os.environ.pop("ONLY_RESET_LEVELS", None)
+            if self.only_reset_levels and self._game and self._game._game:
+                self._game._game._action_count = 1
         if self._game is not None:
             # `data=`, since GameAction.set_data would share one click among all threads.
             return self._game.step(GameAction[action.name], data=click_data(action))

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import re
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -28,6 +29,8 @@ MAX_TRACE = 8_000_000
 # Far more than any game has, and few enough to store and to draw.
 MAX_LEVELS = 10_000
 FORMAT_VERSION = 1
+# The official agents and the toolkit begin a recording's name with its game's id.
+NAMED_FILE = re.compile(r"\w+(-\w+)?(?=\..*\.recording\.jsonl|-[0-9a-f-]{36}\.jsonl)")
 LOST = "labels every action RESET, as the official agents of 2026 do, so its actions are unknown"
 
 
@@ -39,6 +42,8 @@ class Trace:
     actions: tuple[Action, ...]
     levels: int | None = None
     seed: int = 0
+    level: int = 1
+    """Where the play starts."""
     outcomes: tuple[Outcome, ...] = field(default=(), compare=False)
 
 
@@ -93,7 +98,6 @@ def read_actions(path: Path, warn: Warn) -> Trace:
         return trace
     if _actions_were_lost(path):
         raise UserError(f"{path} {LOST}. `arcloom inspect` can still show its frames.")
-    game_id = recording_game_id(path)
     actions: list[Action] = []
     outcomes: list[Outcome] = []
     seed = None
@@ -105,9 +109,17 @@ def read_actions(path: Path, warn: Warn) -> Trace:
         actions.append(play.action)
         outcomes.append(_outcome(play.data))
         seed = play.data.get("seed", seed)
+    if not actions:
+        raise _no_frames(path, has_actions=False)
     opening = actions[:1] == [RESET]
-    levels, seed = outcomes[-1][1], _seed(path, seed)
-    return Trace(game_id, tuple(actions[opening:]), levels, seed, tuple(outcomes[opening:]))
+    return Trace(
+        recording_game_id(path),
+        tuple(actions[opening:]),
+        levels=outcomes[-1][1],
+        seed=_whole(path, "seed", seed) or 0,
+        level=1 + max(opening * (outcomes[0][1] or 0), 0),
+        outcomes=tuple(outcomes[opening:]),
+    )
 
 
 def has_frames(path: Path) -> bool:
@@ -115,17 +127,15 @@ def has_frames(path: Path) -> bool:
 
 
 def recording_game_id(path: Path) -> str:
-    """The game that a recording or a trace is of."""
-    played = False
-    if trace := _read_trace(path):
-        return trace.game_id
+    """The game that a recording names, or else that its file's name does; or nothing."""
     for play in _plays(path, _ignore):
-        played = True
-        if game_id := play.data.get("game_id"):
-            return str(game_id).strip()
-    if played:
-        raise UserError(f'{path} names no game. Add "game_id" to the data of its first line.')
-    raise _no_frames(path, has_actions=False)
+        match play.data:
+            case {"game_id": game_id} if game_id:
+                return str(game_id).strip()
+            case {"action_input": {"data": {"game_id": game_id}}} if game_id:
+                return str(game_id).strip()
+    named = NAMED_FILE.match(path.name)
+    return named[0] if named else ""
 
 
 def write_recording(
@@ -167,7 +177,7 @@ def write_recording(
 def write_trace(path: Path, trace: Trace) -> None:
     actions = [[a.id, a.x, a.y] if a.id == CLICK else [a.id] for a in trace.actions]
     data = {"version": FORMAT_VERSION, "game_id": trace.game_id, "levels": trace.levels}
-    data |= {"seed": trace.seed, "actions": actions}
+    data |= {"seed": trace.seed, "level": trace.level, "actions": actions}
     path.write_text(json.dumps(data) + "\n", encoding="utf-8")
 
 
@@ -232,10 +242,10 @@ def _outcome(data: dict[str, Any]) -> Outcome:
     return state, levels if type(levels) is int else None
 
 
-def _seed(path: Path, given: object) -> int:
-    if given is not None and type(given) is not int:
-        raise UserError(f'{path}: make "seed" a whole number, or leave it out.')
-    return given or 0
+def _whole(path: Path, name: str, given: object) -> int | None:
+    if given is None or type(given) is int:
+        return given
+    raise UserError(f'{path}: make "{name}" a whole number, or leave it out.')
 
 
 def _actions_were_lost(path: Path) -> bool:
@@ -302,11 +312,10 @@ def _read_trace(path: Path) -> Trace | None:
 def _parse_trace(path: Path, data: dict[str, Any]) -> Trace:
     if data.get("version", FORMAT_VERSION) not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise UserError(f"{path} is a trace of another version. Upgrade arcloom to read it.")
-    game_id, levels = data.get("game_id"), data.get("levels")
+    game_id = data.get("game_id")
     if not isinstance(game_id, str) or not isinstance(data["actions"], list):
         raise UserError(f'{path} needs "game_id" and a list of "actions" to be a trace.')
-    if levels is not None and type(levels) is not int:
-        raise UserError(f'{path}: make "levels" a whole number, or leave it out.')
+    levels, seed, level = (_whole(path, key, data.get(key)) for key in ("levels", "seed", "level"))
     actions = []
     for number, item in enumerate(data["actions"], start=1):
         try:
@@ -315,7 +324,7 @@ def _parse_trace(path: Path, data: dict[str, Any]) -> Trace:
             raise UserError(
                 f"{path}, action {number}: write [0] to [7], or [6, x, y] for a click."
             ) from error
-    return Trace(game_id.strip(), tuple(actions), levels, _seed(path, data.get("seed")))
+    return Trace(game_id.strip(), tuple(actions), levels, seed or 0, max(level or 1, 1))
 
 
 @contextmanager

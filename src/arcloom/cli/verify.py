@@ -46,7 +46,7 @@ def verify(
     if audit:
         raise Exit(_audit_run(settings, run_or_file, game, json=json))
     if run_or_file and is_file:
-        found = iter([verify_file(Path(run_or_file), games_for(settings), seed, note)])
+        found = iter([verify_file(Path(run_or_file), games_for(settings), game, seed, note)])
     elif seed is None:
         found = _verify_run(settings, run_or_file, game)
     else:

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.recordings import Trace, Warn, write_recording, write_trace
-from arcloom.files import drafting
+from arcloom.files import drafting, write
 from arcloom.log.database import DamagedLog
 from arcloom.log.events import Said
 from arcloom.log.facts import TICKET
@@ -27,6 +27,14 @@ SUFFIXES = {
     "trace": "trace.json",
     "transcript": "transcript.jsonl",
     "gif": "gif",
+}
+# How a file of each format begins. An export replaces no other.
+KINDS = {
+    "recording": rb'\{"timestamp":',
+    "trace": rb'\{"version": \d+, "game_id":',
+    "transcript": rb'\{"version": \d+, "step":',
+    "gif": rb"GIF8",
+    "index": rb'\{"version": \d+, "run":',
 }
 FORMATS = (*SUFFIXES, "index")
 # It is of many runs and has filters, so `all` leaves it out.
@@ -66,6 +74,8 @@ class IndexRow(BaseModel):
     transcript: str | None
     gif: str | None
     forked_at: int | None = None
+    first_level: int = 1
+    marks: list[str] = []
     caveats: list[str] = []
 
 
@@ -97,8 +107,8 @@ def export(
     if "index" in formats:
         summary = summarise(run)
         rows = [_row(run, play, summary, folder).model_dump() for play in sound]
-        with drafting(path := folder / f"{run.name}.index.jsonl") as draft:
-            draft.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        path = folder / f"{run.name}.index.jsonl"
+        write(path, "".join(json.dumps(row) + "\n" for row in rows), KINDS["index"])
         yield path
 
 
@@ -110,7 +120,7 @@ def _export_play(
             if reason := _nothing_for(name, log):
                 warn(f"{play.name} has no {name}: {reason}.")
                 continue
-            with drafting(path := folder / _file_name(run, play, name)) as draft:
+            with drafting(path := folder / _file_name(run, play, name), KINDS[name]) as draft:
                 WRITERS[name](draft, run, play, log)
             yield path
         if "trace" in formats and not all(record.known for record in log.records()):
@@ -144,7 +154,7 @@ def _trace(path: Path, run: Run, play: Play, log: GameLog) -> None:
     if play.disguise:
         actions = tuple(map(play.disguise.inverse.action, actions))
     levels = records[-1].levels_completed
-    write_trace(path, Trace(play.game.game_id, actions, levels, play.engine_seed))
+    write_trace(path, Trace(play.game.game_id, actions, levels, play.engine_seed, play.level))
 
 
 def _transcript(path: Path, run: Run, play: Play, log: GameLog) -> None:

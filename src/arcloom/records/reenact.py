@@ -9,13 +9,18 @@ from numpy.typing import NDArray
 
 from arcloom.arena.errors import ArenaError, GameEnded
 from arcloom.arena.interface import Session
+from arcloom.arena.local import LocalSession
 from arcloom.arena.types import RESET, Action, GameState, Observation, Step
 from arcloom.log.events import Verified
-from arcloom.run.lost_replies import find_reading
+from arcloom.run.lost_replies import Reading, find_reading
 
 # Readings double with each lost reply, and each takes a replay from the start. This many cover
 # every reading of the six lost replies nearest to a difference.
 MAX_FRUITLESS_READINGS = 64
+# The toolkit's rules for a RESET before any action on a level. A record doesn't say which held.
+RESTARTS = ""
+IGNORED = " It holds in competition mode, which ignores a RESET at a level's start."
+LEVEL_ONLY = " It holds under ONLY_RESET_LEVELS=true, where a RESET never restarts the game."
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -41,60 +46,79 @@ class _Attempt:
 
     reached: int
     levels: int
+    met_rule: bool
+    """Whether another rule for RESET could have led elsewhere."""
     difference: str = ""
-
-
-def replay(new_game: Callable[[], Session], record: Callable[[], Iterable[Expected]]) -> Verified:
-    """Both are called once for each reading. An engine can't be copied safely, only run again."""
-    return reenact(new_game, record)[0]
 
 
 def reenact(
     new_game: Callable[[], Session], record: Callable[[], Iterable[Expected]]
 ) -> tuple[Verified, list[int]]:
-    """The verdict, and the steps without a reply that it takes as not applied."""
+    """The verdict, and the steps without a reply that it takes as not applied.
+
+    Both are called once for each reading. An engine can't be copied safely, only run again.
+    """
     lost = [step.index for step in record() if not step.known]
-    attempts: dict[frozenset[int], _Attempt] = {}
-
-    def attempt(skipped: frozenset[int]) -> int | None:
-        attempts[skipped] = made = _attempt(new_game(), record(), skipped)
-        return made.reached if made.difference else None
-
-    reading = find_reading(attempt, lost, MAX_FRUITLESS_READINGS)
-    best, skipped = attempts[reading.skipped], sorted(reading.skipped)
-    detail = best.difference or _agreement(best, lost, skipped)
+    tried: list[tuple[_Attempt, Reading, str]] = []
+    for rule in (RESTARTS, IGNORED, LEVEL_ONLY):
+        best, reading = _best_reading(new_game, record, lost, rule)
+        tried.append((best, reading, rule))
+        if not (best.difference and best.met_rule):
+            break
+    best, reading, rule = max(tried, key=lambda one: (not one[0].difference, one[0].reached))
+    skipped = sorted(reading.skipped)
+    detail = best.difference or _agreement(best, lost, skipped) + rule
     if best.difference and not reading.exhausted:
         passed = sum(index <= best.reached for index in lost)
         detail += f" Not every reading of the {passed} lost replies before it was tried."
     return Verified(steps=best.reached, differs_at=reading.differs_at, detail=detail), skipped
 
 
-def _attempt(game: Session, record: Iterable[Expected], skipped: frozenset[int]) -> _Attempt:
-    seen = game.send(RESET)
-    reached, just_won = 0, False
+def _best_reading(
+    new_game: Callable[[], Session],
+    record: Callable[[], Iterable[Expected]],
+    lost: list[int],
+    rule: str,
+) -> tuple[_Attempt, Reading]:
+    attempts: dict[frozenset[int], _Attempt] = {}
+
+    def attempt(skipped: frozenset[int]) -> int | None:
+        attempts[skipped] = made = _attempt(new_game(), record(), skipped, rule)
+        return made.reached if made.difference else None
+
+    reading = find_reading(attempt, lost, MAX_FRUITLESS_READINGS)
+    return attempts[reading.skipped], reading
+
+
+def _attempt(
+    game: Session, record: Iterable[Expected], skipped: frozenset[int], rule: str
+) -> _Attempt:
+    seen, sent = game.send(RESET), RESET
+    if isinstance(game, LocalSession):
+        game.only_reset_levels = rule == LEVEL_ONLY
+    reached, at_start, met_rule = 0, True, False
     for step in record:
-        reached, before = step.index, seen
+        reached, levels = step.index, seen.levels_completed
         if step.index in skipped:
             continue
+        # A server answers an ignored RESET with its last reply, and a client may record that.
+        is_echo = step.action == sent and step.frames is not None and not _difference(step, seen)
+        is_opening = step.index == 0 and step.action == RESET
+        is_early_reset = at_start and not is_opening and (step.action == RESET or is_echo)
+        met_rule |= is_early_reset
         try:
-            if not _is_idle_reset(step, seen, just_won):
-                seen = game.send(step.action)
-                just_won = seen.levels_completed > before.levels_completed
+            if not (is_opening or (is_early_reset and rule == IGNORED)):
+                seen, sent = game.send(step.action), step.action
+                moved_on = seen.levels_completed > levels and seen.state is not GameState.WIN
+                at_start = sent == RESET or moved_on
             difference = _difference(step, seen) if step.known else ""
         except GameEnded:
             difference = "the game had ended before it" if step.known else ""
         except ArenaError as error:
             difference = f"the game failed: {error}"
         if difference:
-            return _Attempt(reached, seen.levels_completed, f"{step.action}: {difference}.")
-    return _Attempt(reached, seen.levels_completed)
-
-
-def _is_idle_reset(step: Expected, seen: Observation, just_won: bool) -> bool:
-    """The opening RESET is played already. In competition mode, one after a level-up is ignored."""
-    if step.action != RESET:
-        return False
-    return step.index == 0 or (just_won and step.levels == seen.levels_completed)
+            return _Attempt(reached, levels, met_rule, f"{step.action}: {difference}.")
+    return _Attempt(reached, seen.levels_completed, met_rule)
 
 
 def _difference(step: Expected, seen: Observation) -> str:

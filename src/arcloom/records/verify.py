@@ -13,7 +13,7 @@ from arcloom.arena.recordings import Trace, Warn, has_frames, read_actions, read
 from arcloom.arena.types import RESET, GameInfo, Step
 from arcloom.games import FOLDER as BUNDLED
 from arcloom.log.events import Verified
-from arcloom.records.reenact import Expected, replay
+from arcloom.records.reenact import Expected, reenact
 from arcloom.run.runs import Play, Run
 from arcloom.settings import Settings
 
@@ -44,17 +44,21 @@ def verify_play(run: Run, play: Play, arena: LocalArena) -> Verified | None:
 
 
 def verify_file(
-    path: Path, arena: LocalArena, seed: int | None, warn: Warn
+    path: Path, arena: LocalArena, game: str | None, seed: int | None, warn: Warn
 ) -> tuple[str, Verified]:
-    """The file's game, and the verdict. `seed` beats the file's own."""
+    """The file's game, and the verdict. `game` and `seed` beat the file's own."""
     warn = cache(warn)  # The file is read more than once.
-    trace = read_actions(path, warn)
-    start = partial(arena.session, seed=trace.seed if seed is None else seed)
-    if has_frames(path):
-        return trace.game_id, _verify(arena, trace.game_id, start, partial(_frames, path, warn))
-    verdict = _verify(arena, trace.game_id, start, partial(_outcomes, trace))
-    detail = f"{verdict.detail} The file has no frames to check."
-    return trace.game_id, verdict.model_copy(update={"detail": detail})
+    trace, game = read_actions(path, warn), (game or "").strip().lower()
+    game_id = trace.game_id if trace.game_id.lower().startswith(game) else game
+    if not game_id:
+        raise UserError(f"{path} names no game. Give it with --game.")
+    start = partial(arena.session, seed=trace.seed if seed is None else seed, level=trace.level)
+    framed = has_frames(path)
+    record = partial(_frames, path, warn) if framed else partial(_outcomes, trace)
+    verdict = _verify(arena, game_id, start, record)
+    detail = verdict.detail + f" It starts at level {trace.level}." * (trace.level > 1)
+    detail += " The file has no frames to check." * (not framed)
+    return game_id, verdict.model_copy(update={"detail": detail})
 
 
 def _verify(
@@ -64,7 +68,7 @@ def _verify(
     record: Callable[[], Iterable[Expected]],
 ) -> Verified:
     game = nearest_version(arena, game_id)
-    verdict = replay(partial(start, game), record)
+    verdict, _ = reenact(partial(start, game), record)
     if game_id.lower() in (game.game_id.lower(), game.name.lower()):
         return verdict
     detail = f"{verdict.detail} Replayed on another version of the game, {game.game_id}."

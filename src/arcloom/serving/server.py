@@ -13,8 +13,8 @@ from werkzeug.serving import BaseWSGIServer, make_server
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.local import LocalArena
-from arcloom.arena.rest.wire import in_palette, parse_action
-from arcloom.arena.types import GameInfo, GameState, Observation
+from arcloom.arena.rest.wire import parse_action, parse_observation
+from arcloom.arena.types import GameInfo
 from arcloom.control.loopback import HOST, listen
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.launch import code_version, default_name
@@ -62,9 +62,7 @@ def _toolkit_app(arena: LocalArena, games: list[GameInfo]) -> Flask:
     from arc_agi import Arcade, OperationMode
     from arc_agi.server import create_app
 
-    # The import has read `.env`. These would send it to the hosted API, or change its rules.
-    for name in ("OPERATION_MODE", "ONLY_RESET_LEVELS"):
-        os.environ.pop(name, None)
+    os.environ.pop("OPERATION_MODE", None)  # From `.env`, it would send this to the hosted API.
     logging.getLogger("arc_agi.scorecard").setLevel(logging.WARNING)  # It logs to standard output.
     logger = logging.Logger("toolkit", logging.ERROR)
     logger.addHandler(logging.StreamHandler())
@@ -72,9 +70,9 @@ def _toolkit_app(arena: LocalArena, games: list[GameInfo]) -> Flask:
     arcade = Arcade(operation_mode=OperationMode.OFFLINE, environments_dir=folder, logger=logger)
     arcade.available_environments = [arena.environment(game) for game in games]
 
-    def keep_reply(_: int, reply: Any) -> None:
-        """Only the engine's own reply says whether a RESET restarted the whole game."""
-        g.reply = reply
+    def keep_reply(number: int, reply: Any) -> None:
+        """Only the engine's own reply says whether the game began, or began again."""
+        g.opened, g.restarted = number == 1, reply.full_reset
 
     app: Flask = create_app(arcade, renderer=keep_reply)[0]
     app.config["MAX_CONTENT_LENGTH"] = MAX_REQUEST_BYTES
@@ -82,7 +80,7 @@ def _toolkit_app(arena: LocalArena, games: list[GameInfo]) -> Flask:
 
 
 def _recorded(app: Flask, recorder: Recorder, games: list[GameInfo]) -> Flask:
-    by_id = {game.game_id: game for game in games}
+    by_id = {name.lower(): game for game in games for name in (game.name, game.game_id)}
 
     @app.before_request
     def intend() -> tuple[Response, int] | None:
@@ -98,8 +96,12 @@ def _recorded(app: Flask, recorder: Recorder, games: list[GameInfo]) -> Flask:
             )
         except ValueError as error:
             return _refusal(f"{error}.", 400)
+        if not (game := by_id.get(str(body.get("game_id")).strip().lower())):
+            return _refusal("`game_id` must be one of those that /api/games lists.", 400)
+        # Given a short id, the toolkit starts a new game for each action. It reads this same body.
+        g.game, body["game_id"] = game, game.game_id
         recording = recorder.by_guid.get(str(body.get("guid")))
-        if recording and body.get("game_id") == recording.game.game_id:
+        if recording and recording.game == game:
             recording.lock.acquire()
             g.recording = recording
             recording.intend(g.action, body.get("reasoning"))
@@ -111,9 +113,9 @@ def _recorded(app: Flask, recorder: Recorder, games: list[GameInfo]) -> Flask:
             return response
         if request.path == "/api/scorecard/close":
             recorder.end_card(str(g.body.get("card_id")))
-        elif "action" in g and "reply" in g:
+        elif "game" in g:
             try:
-                _log_reply(recorder, by_id, response.get_json()["guid"])
+                _log_reply(recorder, response.get_json())
             except UserError as error:
                 return app.make_response(_refusal(str(error), 500))
         return response
@@ -130,21 +132,15 @@ def _release(_: BaseException | None) -> None:
         recording.lock.release()
 
 
-def _log_reply(recorder: Recorder, games: dict[str, GameInfo], guid: str) -> None:
-    reply = g.reply
-    seen = Observation(
-        in_palette(reply.frame),
-        GameState(reply.state.value),
-        reply.levels_completed,
-        reply.win_levels,
-        tuple(reply.available_actions),
-    )
-    if "recording" not in g:
-        recorder.begin(guid, games[reply.game_id], str(g.body.get("card_id")), seen)
-    elif reply.full_reset:
+def _log_reply(recorder: Recorder, reply: dict[str, Any]) -> None:
+    """As the card counts: a RESET that a competition ignores too, and nothing once it is closed."""
+    seen = parse_observation(reply)
+    if g.get("opened"):
+        recorder.begin(reply["guid"], g.game, str(g.body.get("card_id")), seen)
+    elif "recording" in g and g.get("restarted"):
         g.recording.withdraw()
         recorder.restart(g.recording, seen)
-    else:
+    elif "recording" in g:
         g.recording.conclude(g.action, seen)
 
 

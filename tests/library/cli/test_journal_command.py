@@ -149,3 +149,16 @@ def test_an_edit_in_an_export_is_a_persons_word(home):
         journal("import", "all.jsonl")
         write(view(opened, run="later"), "Held twice.", "explorer", key="rule")
     assert listed() == [("Mine.", "maze", "assumed")]
+
+
+@pytest.mark.parametrize("name", ["all.jsonl", "all.md"])
+def test_an_export_replaces_only_an_export(home, name):
+    for text in ("One.", "Two."):
+        journal("add", text)
+        journal("export", name)
+    assert "Two." in Path(name).read_text()
+    Path(name).write_text("# Journal\n\nDear diary")
+    for other in (name, str(home / "journal.db")):
+        with pytest.raises(UserError, match="another kind of file"):
+            journal("export", other)
+    assert len(listed()) == 2

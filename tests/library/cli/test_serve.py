@@ -8,6 +8,8 @@ import httpx
 import pytest
 
 from arcloom import fork, play
+from arcloom.arena.rest.wire import click_data
+from arcloom.arena.types import RESET
 from arcloom.serving.server import serving
 from arcloom.settings import Settings
 from tests.support.command import command
@@ -92,3 +94,24 @@ def test_a_server_that_nobody_used_leaves_no_run_and_a_taken_name_is_refused(hom
     assert not (home / "runs").exists()
     play(name="r", max_actions=1)
     assert "exists" in command("serve", "--name", "r").err
+
+
+@pytest.mark.parametrize("rule", ["competition", "ONLY_RESET_LEVELS"])
+def test_a_run_counts_what_its_card_counts(rule, monkeypatch):
+    monkeypatch.setenv(rule, "true")
+    clicks = solution("tile")
+    with agent() as client:
+        mode = {"competition_mode": True} if rule == "competition" else {}
+        body = client.post("/scorecard/open", json=mode).json() | {"game_id": "tile"}
+        body["guid"] = client.post("/cmd/RESET", json=body).json()["guid"]
+        for action in (*[RESET] * 3, *clicks[:3], RESET, *clicks[3:5]):
+            client.post(f"/cmd/{action.name}", json=body | click_data(action)).raise_for_status()
+        assert client.post("/cmd/RESET", json=body | {"game_id": "tile-v9"}).status_code == 400
+        card = client.post("/scorecard/close", json=body).json()
+        client.post("/cmd/ACTION6", json=body | {"x": 0, "y": 0})
+    (counted,) = next(one for one in card["environments"] if one["id"] == "tile-v1")["runs"]
+    (game,) = command("runs", "show", "r", "--json").json["games"]
+    assert (game["actions"], game["levels_completed"]) == (counted["actions"], 2) == (9, 2)
+    assert game["score"] == pytest.approx(counted["score"])
+    said = command("verify", "r")
+    assert said.code == 0 and rule in said.out

@@ -12,6 +12,7 @@ from arcloom.arena.rest.wire import click_data
 from arcloom.arena.toolkit import toolkit_module
 from arcloom.games import FOLDER
 from arcloom.log.events import Restarted
+from arcloom.records.export import FORMATS
 from tests.support.command import command
 from tests.support.model import Answer, Error, count_pictures, following, in_order, model_server
 from tests.support.playing import log_of, solution
@@ -118,3 +119,14 @@ def test_a_bad_format_or_folder_gets_one_line():
     for flags in (("--format", "mp4"), ("--out", "file"), ("--game", "keys")):
         said = command("runs", "export", *flags)
         assert (said.code, said.err.count("\n")) == (2, 1)
+
+
+def test_an_export_replaces_its_own_kind_of_file_and_no_other():
+    with model_server(following(solution("tile"))) as model:
+        arcloom.play("tile", max_actions=1, **model.settings)
+    paths = command("runs", "export", "--format", "all").out.split()
+    assert command("runs", "export", "--format", "all").out.split() == paths
+    for name, path in zip(FORMATS, map(Path, paths), strict=True):
+        path.write_text('{"version": 1, "mine": true}')
+        assert "another kind of file" in command("runs", "export", "--format", name).err
+        assert "mine" in path.read_text()

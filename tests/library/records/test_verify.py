@@ -1,19 +1,23 @@
 import json
+import logging
 import shutil
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
+from arcengine import GameAction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import arcloom
 from arcloom.arena.local import LocalArena
 from arcloom.arena.recordings import Trace, write_recording, write_trace
+from arcloom.arena.toolkit import toolkit_module
 from arcloom.arena.types import RESET, Action, GameInfo, Step
 from arcloom.games import FOLDER
-from arcloom.records.reenact import Expected, replay
+from arcloom.records.reenact import Expected, reenact
 from tests.support.command import command
 from tests.support.playing import log_of, solution
 from tests.support.proxy import Fault, fault_proxy
@@ -96,16 +100,16 @@ def test_a_remote_run_with_lost_replies_holds():
 @given(st.dictionaries(st.integers(1, 19), st.booleans(), max_size=5))
 def test_any_fate_of_lost_replies_holds_and_hides_no_later_difference(fates):
     record = with_lost_replies(fates)
-    assert replay(new_keys, lambda: record).differs_at is None
+    assert reenact(new_keys, lambda: record)[0].differs_at is None
     record[-1] = replace(record[-1], frames=record[-1].frames ^ 1)
-    verdict = replay(new_keys, lambda: record)
+    verdict = reenact(new_keys, lambda: record)[0]
     assert verdict.differs_at == record[-1].index and "Not every" not in verdict.detail
 
 
 def test_a_search_that_gives_up_says_so():
     record = [Expected(index, Action(1), known=False) for index in range(1, 11)]
     record.append(Expected(11, Action(1), levels=3))
-    assert "Not every reading" in replay(new_keys, lambda: record).detail
+    assert "Not every reading" in reenact(new_keys, lambda: record)[0].detail
 
 
 def test_a_recording_names_its_first_difference():
@@ -136,12 +140,49 @@ def test_a_recording_without_frames_is_checked_by_its_levels():
     assert "differs at step 4" in command("verify", recording(strip_and_boast)).out
 
 
-def test_a_reset_that_competition_mode_ignored_holds():
-    def insert_idle_reset(lines):
-        lines.insert(8, lines[7] | {"action_input": {"id": "RESET"}})
+@pytest.mark.parametrize("echoed", [False, True])
+def test_a_reset_that_competition_mode_ignored_holds(echoed):
+    def insert_idle_resets(lines):
+        lines[8:8] = [lines[7] | ({} if echoed else {"action_input": {"id": "RESET"}})] * 2
 
-    assert command("verify", recording(insert_idle_reset)).code == 0
-    assert command("verify", recording(actions=[*KEYS[:7], RESET, *KEYS[:2]])).code == 0
+    said = command("verify", recording(insert_idle_resets))
+    assert said.code == 0 and "competition mode" in said.out
+    said = command("verify", recording(actions=[*KEYS[:7], RESET, *KEYS[:2]]))
+    assert said.code == 0 and "It holds" not in said.out
+
+
+def test_a_toolkit_recording_under_only_reset_levels_holds(monkeypatch):
+    monkeypatch.setenv("ONLY_RESET_LEVELS", "true")
+    environment = ARENA.environment(GameInfo("keys-v1"))
+    game = toolkit_module("local_wrapper").LocalEnvironmentWrapper(
+        environment, logging.getLogger(), "card", save_recording=True, recordings_dir="theirs"
+    )
+    for action in (*KEYS[:7], RESET, RESET, *KEYS[7:]):
+        game.step(GameAction[action.name])
+    said = command("verify", *Path("theirs").rglob("*.jsonl"))
+    assert said.code == 0 and "Levels completed: 3. It holds under ONLY_RESET_LEVELS" in said.out
+
+
+def test_a_recording_may_name_its_game_anywhere_or_be_told_it():
+    def unnamed(lines):
+        for line in lines:
+            del line["game_id"]
+
+    def in_the_action(lines):
+        lines[1]["action_input"]["data"]["game_id"] = "keys-v1"
+        unnamed(lines)
+
+    assert command("verify", recording(in_the_action)).code == 0
+    assert "names no game" in command("verify", path := recording(unnamed)).err
+    assert command("verify", path, "--game", "Keys").code == 0
+    assert command("verify", path.rename(f"keys-v1.random.{uuid4()}.recording.jsonl")).code == 0
+
+
+def test_a_play_from_a_later_level_is_exported_and_verifies():
+    arcloom.play("keys", level=2, max_actions=5)
+    for path in command("runs", "export", "--format", "trace,recording").out.split():
+        said = command("verify", path)
+        assert said.code == 0 and "starts at level 2" in said.out
 
 
 @pytest.mark.parametrize(
