@@ -43,7 +43,7 @@ class SeatServer:
         )
 
     def start(self, game: str | None = None, run: str | None = None) -> View:
-        self._seat, hosted = take_seat(game, run, **self._settings)
+        self._seat, hosted = take_seat(game, run, tied=True, **self._settings)
         self._hosted += [self._seat] if hosted else []
         view = self._seat.status()
         heading = f"{self._seat.instructions()}\n\n## Run {self._seat.run.name}"

@@ -13,7 +13,9 @@ from arcloom.runtime.tools import default_tools, schema
 from arcloom.settings import Settings
 
 
-def take_seat(game: str | None, run: str | None, **settings: Any) -> tuple[Seat, bool]:
+def take_seat(
+    game: str | None, run: str | None, *, tied: bool = False, **settings: Any
+) -> tuple[Seat, bool]:
     """The seat, and whether a process had to be started to play its run."""
     if settings.pop("model", None):
         raise UserError("In the seat you are the model, so drop --model.")
@@ -26,7 +28,7 @@ def take_seat(game: str | None, run: str | None, **settings: Any) -> tuple[Seat,
             seat.sit()
     hosted = not seat.run.is_live()
     if hosted:
-        host(seat.run, seat.play)
+        host(seat.run, seat.play, tied=tied)
     return seat, hosted
 
 

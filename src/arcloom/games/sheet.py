@@ -7,6 +7,7 @@ from PIL import Image
 
 from arcloom.arena.maker.making import MadeGame
 from arcloom.arena.types import SIZE
+from arcloom.files import drafting
 from arcloom.vision.pictures.palette import PALETTE
 
 SCALE, GAP, ACROSS = 2, 6, 5
@@ -25,4 +26,5 @@ def write_sheet(games: Sequence[MadeGame], path: Path) -> None:
             board.putpalette([channel for colour in PALETTE for channel in colour])
             x = number % ACROSS * wide + 3 * GAP // 2 + place * (side + GAP)
             sheet.paste(board.resize((side, side)), (x, number // ACROSS * high + GAP))
-    sheet.save(path, "PNG", optimize=True)
+    with drafting(path, rb"\x89PNG") as draft:
+        sheet.save(draft, "PNG", optimize=True)

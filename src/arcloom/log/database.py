@@ -14,6 +14,8 @@ FORMAT_VERSION = 1
 BUSY_SECONDS = 60
 # Errors that are about the disk or its other users, and not about what the file holds.
 NOT_DAMAGE = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN")
+# Even a reader must make WAL mode's index.
+NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR_SHMOPEN", "SQLITE_IOERR_SHMSIZE")
 
 SCHEMA = f"""
 BEGIN IMMEDIATE;
@@ -99,6 +101,8 @@ def open_log(path: Path) -> sqlite3.Connection:
             if version == 0:
                 connection.executescript(SCHEMA)
     except sqlite3.DatabaseError as error:
+        if error.sqlite_errorname in NO_ROOM:  # No UserError, which would be taken for damage.
+            raise OSError(f"Can't open the log {path}: its disk is full. Make room.") from error
         raise UserError(f"Can't open the log {path}: {error}.") from error
     if version > FORMAT_VERSION:
         connection.close()

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 from arcloom.arena.errors import UserError
 from arcloom.arena.maker.making import MadeGame
 from arcloom.arena.types import CLICK, INTERACT, Action
+from arcloom.files import write
 
 # Each after those that it imports.
 ENGINE = (
@@ -67,16 +68,15 @@ def write_game(made: MadeGame, out: Path) -> Path:
         "made.json": Provenance(seed=made.seed, mechanics=made.mechanics).model_dump_json(),
         "metadata.json": json.dumps(metadata, indent=2),
     }
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in contents.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        write(folder / name, text)
     return folder
 
 
 def read_games(out: Path) -> list[MadeGame]:
     """The made games under a folder, in the order of their seeds."""
-    folders = [path.parent for path in out.rglob("made.json")]
-    whole = [folder for folder in folders if (folder / "metadata.json").exists()]
+    listed = (path.parent for path in out.rglob("metadata.json") if path.stat().st_size)
+    whole = [folder for folder in listed if (folder / "made.json").exists()]
     return sorted(map(_read_game, whole), key=lambda made: made.seed)
 
 
@@ -92,9 +92,9 @@ def _read_game(folder: Path) -> MadeGame:
         moves = (Action(*move) for move in json.loads(text("solution.json"))["actions"])
         solutions = tuple(tuple(islice(moves, length)) for length in metadata["baseline_actions"])
         name = metadata["game_id"].split("-")[0]
-    except (ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError) as error:
         reason = " ".join(str(error).split()[:16])
         raise UserError(
-            f"The made game in {folder} is damaged, so make it again: {reason}"
+            f"The made game in {folder} is damaged, so delete it and make it again: {reason}"
         ) from None
     return MadeGame(name, origin.seed, text("rules.txt"), origin.mechanics, solutions)

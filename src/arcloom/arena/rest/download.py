@@ -3,13 +3,13 @@
 import ast
 import json
 import re
-import uuid
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
 import httpx
 
+from arcloom import files
 from arcloom.arena.catalogue import describe_game, select_games
 from arcloom.arena.errors import ArenaError, UserError
 from arcloom.arena.remote import list_games
@@ -72,8 +72,8 @@ def _download(api: Api, listed: GameInfo, folder: Path) -> GameInfo:
         raise ValueError("its source is not Python that defines the game's class.")
     metadata |= {"class_name": class_name, "date_downloaded": datetime.now(UTC).isoformat()}
     # The metadata goes last, since that is what makes a folder a game.
-    _replace(place / f"{class_name.lower()}.py", source)
-    _replace(place / "metadata.json", json.dumps(metadata, indent=2).encode())
+    files.write(place / f"{class_name.lower()}.py", source)
+    files.write(place / "metadata.json", json.dumps(metadata, indent=2).encode())
     return describe_game(metadata)
 
 
@@ -97,16 +97,3 @@ def _defines(source: bytes, class_name: str) -> bool:
     except (SyntaxError, ValueError, RecursionError):
         return False
     return any(isinstance(node, ast.ClassDef) and node.name == class_name for node in nodes)
-
-
-def _replace(path: Path, content: bytes) -> None:
-    draft = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise UserError(f"Can't write {path}: {error.strerror}. Choose another folder.") from error
