@@ -1,10 +1,10 @@
 """Other tools' recordings. Each is copied into a log, so that every view reads it as a run."""
 
 import filecmp
+import hashlib
 import itertools
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import mkdtemp
@@ -13,12 +13,14 @@ from arcloom.arena.errors import UserError
 from arcloom.arena.recordings import read_with_reasons, recording_game_id
 from arcloom.arena.types import Action, Step
 from arcloom.log.events import Notice
-from arcloom.log.facts import RECORDED_GAME
+from arcloom.log.facts import RECORDED_GAME, Fact
 from arcloom.log.game_log import GameLog
 
 UNKNOWN = Action(-1)
 """Stands in a log for an action that the recording lost."""
 PATTERNS = ("**/*.jsonl", "**/*.jsonl.gz")
+CONTENT = Fact("content", "")
+"""What a recording is known by: a hash of its actions and frames, whatever its name or packing."""
 
 
 class Recordings:
@@ -61,8 +63,8 @@ class Recordings:
         path = self._named.get(name) or self.files().get(name)
         if path is None or not path.is_file():
             raise UserError(
-                f"No recording called {name!r} is open. One that was dropped or chosen here is kept"
-                " only until the workbench stops: drop it on this page again."
+                f"No recording called {name!r} is open. To go on with its masks and rules,"
+                " drop it on this page again."
             )
         return self._log_of(path)
 
@@ -86,15 +88,16 @@ def steps_in(log: GameLog, start: int, stop: int) -> Iterator[Step]:
 def _copy(recording: Path, target: Path) -> None:
     warnings: list[str] = []
     with GameLog(target) as log, log.transaction():
-        level = 0
+        level, content = 0, hashlib.sha256()
         for step, why in read_with_reasons(recording, warnings.append):
             log.intend(step.index, level, step.action or UNKNOWN, "recording", why, "")
             log.conclude(step)
+            content.update(str(step.action).encode() + step.observation.frames.tobytes())
             level = step.observation.levels_completed
             _note(log, warnings, recording)
         _note(log, warnings, recording)
-        with suppress(UserError):  # Its frames are worth seeing even if it names no game.
-            log.set_fact(RECORDED_GAME, recording_game_id(recording))
+        log.set_fact(CONTENT, content.hexdigest()[:16])
+        log.set_fact(RECORDED_GAME, recording_game_id(recording))
 
 
 def _note(log: GameLog, warnings: list[str], recording: Path) -> None:

@@ -5,12 +5,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arcloom.arena.errors import UserError
-from arcloom.arena.types import RESET
+from arcloom.arena.local import LocalArena
+from arcloom.arena.types import RESET, GameInfo, Step
+from arcloom.games import FOLDER
 from arcloom.records.truth.carrying import carry
 from arcloom.records.truth.file import Truth, read_truth, write_truth
 from arcloom.records.truth.frames import Frame
 from arcloom.vision.objects.cells import EVERYWHERE, Box, box_of
+from arcloom.vision.perceiver import Perceiver
 from tests.library.vision.boards import HERO, HOOK, Film, draw
+from tests.support.playing import solution
 
 BODY = Box(10, 10, 13, 13).cells
 
@@ -56,6 +60,16 @@ def test_carrying_goes_backwards_too_and_spares_a_persons_frame():
     truth = carry(Truth(frames=(first, last)), [p.step for p in percepts[2::-1]])
     assert truth.at(0) == first
     assert [box_of(e.mask) for e in truth.at(1).objects if e.id == 99] == [(13, 10, 16, 13)]
+
+
+@pytest.mark.parametrize(("game", "start", "moves"), [("tile", 5, []), ("trek", 0, [(8, 0)] * 2)])
+def test_a_recolouring_or_a_scroll_is_not_carried_as_moves(game, start, moves):
+    session, perceiver = LocalArena([FOLDER]).session(GameInfo(f"{game}-v1")), Perceiver()
+    steps = [Step(n, a, session.send(a)) for n, a in enumerate([RESET, *solution(game)[:8]])]
+    accepted = Frame.as_perceived([perceiver.see(step) for step in steps][start])
+    carried = carry(Truth(frames=(accepted,)), steps[start:]).frames[1:]
+    assert len(carried) == 2
+    assert [e.moved for frame in carried for e in frame.objects if any(e.moved or ())] == moves
 
 
 @settings(derandomize=True, deadline=None, max_examples=25, database=None)

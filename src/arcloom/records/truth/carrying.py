@@ -22,11 +22,14 @@ from arcloom.vision.objects.cells import (
 from arcloom.vision.objects.things import thing_of
 from arcloom.vision.percept import starts_afresh
 
+# If more floor changes than one large tile, and no object explains it, the view may have moved.
+MAX_STRAY_FLOOR = 64
+
 
 def carry(truth: Truth, steps: Iterable[Step]) -> Truth:
     """`steps` run from a labelled one, forwards or backwards, with none left out.
 
-    It stops where the board is laid out afresh, and at a frame that a person made.
+    It stops where the board is laid out afresh or may have scrolled, and at a person's frame.
     """
     steps = iter(steps)
     last = next(steps, None)
@@ -39,34 +42,31 @@ def carry(truth: Truth, steps: Iterable[Step]) -> Truth:
         if step.index in own or starts_afresh(*sorted((last, step), key=lambda s: s.index)):
             break
         frame = _next_frame(frame, last.observation.board, step, floor)
+        if frame is None:
+            break
         frames.append(frame)
         last = step
     return truth.with_frames(frames)
 
 
-def _next_frame(frame: Frame, before: Board, step: Step, floor: Planes) -> Frame:
+def _next_frame(frame: Frame, before: Board, step: Step, floor: Planes) -> Frame | None:
     """`floor` holds the colour that each cell of floor had on the corrected frame."""
     board = step.observation.board
     old, new, changed = by_colour(before), by_colour(board), cells_of(board != before)
-    objects = [
-        each.model_copy(update={"moved": (0, 0), "turned": False})
-        for each in frame.objects
-        if not each.mask & changed
-    ]
-    free = EVERYWHERE & ~frame.status & ~union(each.mask for each in objects)
-    sightings = [
-        found
-        for each in frame.objects
-        if each.mask & changed
-        for found in _sightings(each, old, new, free, changed)
-    ]
-    for found in sorted(sightings, key=_distance):
-        if not found.mask & ~free and all(each.id != found.id for each in objects):
-            objects.append(found)
-            free &= ~found.mask
-    ground = union(was & now for was, now in zip(floor, new, strict=True))
+    still = [each for each in frame.objects if not each.mask & changed]
+    free = EVERYWHERE & ~frame.status & ~union(each.mask for each in still)
     # What an object lays bare is floor if it has a floor's colour, and only then.
     floor_like = union(now for was, now in zip(floor, new, strict=True) if was)
+    stirred = [each for each in frame.objects if each.mask & changed]
+    sightings = [(each, _sightings(each, old, new, free, changed)) for each in stirred]
+    objects = _followed(sightings, floor_like)
+    # One that was lost may have taken the place of its twin, which then only seems to have stayed.
+    stayed = {"moved": (0, 0) if len(objects) == len(stirred) else None, "turned": False}
+    objects += [each.model_copy(update=stayed) for each in still]
+    free &= ~union(each.mask for each in objects)
+    if (frame.floor & changed & free).bit_count() > MAX_STRAY_FLOOR:
+        return None
+    ground = union(was & now for was, now in zip(floor, new, strict=True))
     bared = union(each.mask for each in frame.objects) & changed & free
     ground |= frame.floor & ~changed | union(i for i in islands(bared) if not i & ~floor_like)
     for colour, plane in enumerate(new):
@@ -100,5 +100,25 @@ def _sightings(
     ]
 
 
-def _distance(found: TrueObject) -> tuple[int, bool]:
-    return sum(map(abs, found.moved or ())), found.turned
+def _followed(
+    sightings: list[tuple[TrueObject, list[TrueObject]]], vacant: Cells
+) -> list[TrueObject]:
+    """Each that has one place to be, which no other may have, and that left its old place.
+
+    It must leave floor behind, or an object that is followed. Else colours may just have changed.
+    """
+    claimed = contested = 0
+    for _, places in sightings:
+        cells = union(found.mask for found in places)
+        contested, claimed = contested | claimed & cells, claimed | cells
+    waiting = [
+        (each.mask, places[0])
+        for each, places in sightings
+        if len({found.mask for found in places}) == 1 and not places[0].mask & contested
+    ]
+    followed: list[TrueObject] = []
+    while left := [one for one in waiting if not one[0] & ~one[1].mask & ~vacant]:
+        waiting = [one for one in waiting if one not in left]
+        followed += [found for _, found in left]
+        vacant = union((found.mask for _, found in left), vacant)
+    return followed

@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import ValidationError, model_validator
 
 from arcloom.arena.errors import UserError
+from arcloom.files import write
 from arcloom.records.truth.frames import Frame, Strict
 
 # About 10,000 frames that are labelled in full.
@@ -61,10 +62,4 @@ def read_truth(path: Path) -> Truth:
 
 
 def write_truth(path: Path, truth: Truth) -> None:
-    """A failed write leaves the old file as it was."""
-    draft = path.with_name(f".{path.name}.part")
-    try:
-        draft.write_text(truth.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise UserError(f"Can't write {path}: {error.strerror}.") from error
+    write(path, truth.model_dump_json(indent=1) + "\n")

@@ -145,6 +145,10 @@ class Frame(Strict):
     def joined(self, id: int, *others: int) -> Self:
         return self.painted(id, union(map(self._mask_of, others)))
 
+    def moving(self, id: int, moved: tuple[int, int] | None) -> Self:
+        objects = (e.model_copy(update={"moved": moved}) if e.id == id else e for e in self.objects)
+        return self._with(objects=tuple(objects))
+
     def _mask_of(self, id: int) -> Cells:
         return union(each.mask for each in self.objects if each.id == id)
 

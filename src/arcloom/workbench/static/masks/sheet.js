@@ -2,7 +2,7 @@
 
 import { fill, h, svg } from "../dom.js";
 import { SIZE, paint } from "../pixels.js";
-import { edges, stroke as outlined } from "../replay/overlays.js";
+import { arrow, edges, stroke as outlined } from "../replay/overlays.js";
 
 const KINDS = { "-1": "unlabelled", "-2": "floor", "-3": "status" };
 
@@ -47,7 +47,7 @@ export function sheetPane(shape, onpick) {
   grid.onpointerup = () => (drag && onpick([...drag.cells]), drop());
   grid.onpointercancel = drop;
 
-  function draw(board, labels, chosen) {
+  function draw(board, { labels, moves = [] }, chosen) {
     if (shown.board === board && shown.labels === labels && shown.chosen === chosen) return;
     if (shown.board !== board) drop();
     shown = { board, labels, chosen };
@@ -63,11 +63,16 @@ export function sheetPane(shape, onpick) {
         svg("path.wash", { class: kind, d: squares(cellsOf.get(Number(label)) ?? []) }),
       ),
       around("object", objects),
+      outlined("move", moves.map(arrowOf).join("")),
       cellsOf.has(chosen) && around("pointed", [chosen]),
     );
   }
 
   return { element: h("figure", h("div.stage", grid), readout), grid, draw };
+}
+
+function arrowOf({ box, moved }) {
+  return arrow({ box, was: box.map((edge, place) => edge - moved[place % 2]) });
 }
 
 function squares(cells) {

@@ -1,6 +1,6 @@
 // Perception's masks on any step, for a person to correct. The server saves each correction.
 
-import { get, poll, send } from "../api.js";
+import { get, poll, send, sleep } from "../api.js";
 import { empty, h, refill } from "../dom.js";
 import { count, plural } from "../format.js";
 import { bindKeys } from "../keys.js";
@@ -25,6 +25,7 @@ const SHAPES = {
   box: "A rectangle",
   patch: "All that touches, of one colour",
 };
+const RETRY_MILLISECONDS = 1000;
 const ORIGINS = { perceived: "as perceived", carried: "carried here", corrected: "corrected" };
 
 export async function masksView({ signal, query }, run, play) {
@@ -44,6 +45,7 @@ export async function masksView({ signal, query }, run, play) {
   const using = { tool: "choose", shape: "brush", chosen: null };
   let view = {};
   let loading = false;
+  let trouble = "";
   /** Requests go one at a time, so that quick strokes arrive in order. */
   let queue = Promise.resolve();
   const inTurn = (request) => {
@@ -53,20 +55,37 @@ export async function masksView({ signal, query }, run, play) {
   };
   const address = (step) => `${reel.address}/truth/${step}`;
 
-  async function correct(tool, cells = []) {
+  /** A read that fails is shown, and tried again. */
+  async function load() {
+    loading = true;
+    trouble = await inTurn(() => get(address(cursor.index))).then(
+      () => "",
+      (error) => error.message,
+    );
+    redraw();
+    if (trouble) await sleep(RETRY_MILLISECONDS);
+    loading = false;
+    redraw();
+  }
+
+  async function correct(tool, cells = [], more = {}) {
     const { index } = cursor;
     const reply = await inTurn(() =>
-      send("POST", address(index), { tool, cells, id: using.chosen }),
+      send("POST", address(index), { tool, cells, id: using.chosen, ...more }),
     );
     using.chosen = reply.chosen ?? using.chosen;
   }
 
   async function carry(way) {
     const { carried } = await inTurn(() => send("POST", `${address(cursor.index)}/carry/${way}`));
-    toast(`Carried to ${plural(carried, "step")}. It stops at a new board, or a corrected one.`);
+    toast(`Carried to ${plural(carried, "step")}. It stops at a new, scrolled or corrected board.`);
   }
 
-  const undo = () => inTurn(() => send("POST", `${address(cursor.index)}/undo`));
+  async function goBack(way) {
+    const { step } = await inTurn(() => send("POST", `${address("history")}/${way}`));
+    cursor.seek(step);
+  }
+
   const use = (change) => (Object.assign(using, change), redraw());
   const sheet = sheetPane(
     () => using.shape,
@@ -93,7 +112,28 @@ export async function masksView({ signal, query }, run, play) {
       }),
     );
   const button = (label, enabled, onclick) => h("button", { disabled: !enabled, onclick }, label);
-  const controls = ({ step, origin, corrected, frames, path, can_undo }) => [
+  const stepLinks = (title, steps) =>
+    steps.length > 0 &&
+    h(
+      "div.row",
+      title,
+      steps.map((n) => h("button.link", { onclick: () => cursor.seek(n) }, count(n))),
+    );
+  const moveRow = ({ id, moved }) => {
+    const onchange = ({ target }) =>
+      target.reportValidity() &&
+      correct("move", [], { id, moved: target.value.match(/-?\d+/g)?.map(Number) });
+    const input = h("input", {
+      value: moved?.join(",") ?? "",
+      placeholder: "dx,dy",
+      title: "Such as 8,0. Give 0,0 if it stayed, or nothing if that isn't known.",
+      pattern: "\\s*-?\\d+\\s*,\\s*-?\\d+\\s*",
+      size: 7,
+      onchange,
+    });
+    return h("label.row", `#${id} moved by`, input);
+  };
+  const controls = ({ step, origin, moves, corrected, moving, frames, command, can }) => [
     h(
       "h2",
       `Step ${count(step)}`,
@@ -120,8 +160,13 @@ export async function masksView({ signal, query }, run, play) {
       "div.row",
       button("Accept as it is", origin !== "corrected", () => correct("accept")),
       button("Forget", origin !== "perceived", () => correct("forget")),
-      button("Undo", can_undo, undo),
+      button("Undo", can.includes("undo"), () => goBack("undo")),
+      button("Redo", can.includes("redo"), () => goBack("redo")),
     ),
+    moves.map(moveRow),
+    view.labels.includes(using.chosen) &&
+      !moves.some(({ id }) => id === using.chosen) &&
+      moveRow({ id: using.chosen }),
     h(
       "div.row",
       button("Carry backwards", origin !== "perceived", () => carry("backwards")),
@@ -129,13 +174,10 @@ export async function masksView({ signal, query }, run, play) {
     ),
     frames > 0 && [
       h("h3", `${plural(frames, "step")} saved`),
-      h(
-        "div.row",
-        "Corrected:",
-        corrected.map((n) => h("button.link", { onclick: () => cursor.seek(n) }, count(n))),
-      ),
+      stepLinks("Corrected:", corrected),
+      stepLinks("Carried moves to check:", moving),
       h("p.dim", "To score a perceiver on them:"),
-      h("pre", `arcloom inspect --truth ${path}`),
+      h("pre", command),
     ],
   ];
 
@@ -143,22 +185,24 @@ export async function masksView({ signal, query }, run, play) {
     cursor.keepUp();
     reel.wantBoardOnly(cursor.index);
     const isFresh = view.step === cursor.index;
-    if (!isFresh && !loading) {
-      loading = true;
-      inTurn(() => get(address(cursor.index))).then(() => (loading = false));
-    }
-    if (cursor.step) sheet.draw(cursor.step.board, isFresh ? view.labels : undefined, using.chosen);
+    if (!isFresh && !loading) load();
+    if (cursor.step) sheet.draw(cursor.step.board, isFresh ? view : {}, using.chosen);
     const { labels, ...about } = view;
-    refill(panel, [about, using], () =>
-      labels ? controls(view) : h("p.dim", `Perception is at step ${count(view.reached ?? 0)}…`),
-    );
+    refill(panel, [about, using, trouble, labels?.includes(using.chosen)], () => {
+      if (trouble) return h("p", { role: "alert" }, `${trouble} Trying again…`);
+      return labels ? controls(view) : h("p.dim", `Perception is at step ${view.reached ?? 0}…`);
+    });
     element.ariaBusy = panel.inert = !isFresh;
     timeline.draw();
     showState(reel.game);
     setQuery({ step: cursor.index });
   };
 
-  bindKeys(signal, "Steps", [...timeline.keys, ["z", "Undo", undo]]);
+  bindKeys(signal, "Steps", [
+    ...timeline.keys,
+    ["z", "Undo", () => goBack("undo")],
+    ["y", "Redo", () => goBack("redo")],
+  ]);
   cursor.seek(/^\d+$/.test(query.get("step")) ? Number(query.get("step")) : 0);
   return element;
 }

@@ -117,7 +117,7 @@ function rectangle([x0, y0, x1, y1]) {
   return `M${x0} ${y0}H${x1}V${y1}H${x0}Z`;
 }
 
-function arrow({ was, box }) {
+export function arrow({ was, box }) {
   const [[x0, y0], [x1, y1]] = [was, box].map((b) => [(b[0] + b[2]) / 2, (b[1] + b[3]) / 2]);
   if (x0 === x1 && y0 === y1) return "";
   const angle = Math.atan2(y1 - y0, x1 - x0);
