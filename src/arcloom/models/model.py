@@ -178,7 +178,7 @@ class Model:
         found: Json = settings | {"service_tier": options.service_tier}
         found = {name: found[name] for name in provider.takes}
         if provider.takes:
-            found[provider.cap] = None if self._own_cap() else self.cap(request)
+            found[provider.cap] = None if self._own_cap else self.cap(request)
         if self._streams():
             found["stream"] = True
         # Writing to the cache costs more than not, so a lone question isn't written.
@@ -274,7 +274,7 @@ class Model:
 
     def cap(self, request: Request) -> int | None:
         """On the reply's tokens. It must fit beside the prompt, or some servers refuse that."""
-        if own := request.arguments.get(self.provider.cap) or self._own_cap():
+        if own := request.arguments.get(self.provider.cap) or self._own_cap:
             return int(own)
         if not self.provider.takes:
             return None
@@ -283,6 +283,7 @@ class Model:
         limits = (wanted, room, self._profile.get("max_output_tokens"), self.lessons.cap)
         return min(limit for limit in limits if limit)
 
+    @cached_property
     def _own_cap(self) -> int | None:
         """One that the user gave the model's class. ChatAnthropic's default is the profile's."""
         if self._context.options.max_reply_tokens and self.provider.takes:
