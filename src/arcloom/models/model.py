@@ -20,6 +20,7 @@ from arcloom.models.repair import finish_of
 from arcloom.models.wire.arguments import Json
 from arcloom.models.wire.quirks import QUIRKS, TOOLS_AS_TEXT
 from arcloom.models.wire.schemas import with_properties
+from arcloom.redaction import redacted, secrets_in
 from arcloom.runtime.context import Context
 from arcloom.runtime.model_options import USUAL_WINDOW
 
@@ -30,8 +31,6 @@ SMALLEST_CAP = 256
 MAX_CAUSE = 300
 # A server that writes several tokens at a step may pass the cap by so many.
 OVERSHOOT = 8
-# Shorter values are placeholders, such as the "none" given to a local server.
-SHORTEST_KEY = 6
 # Ollama has no `tool_choice`, and llama.cpp can't be given a tool's name. SGLang takes the tools
 # that a choice rules out from the prompt, which loses its cache.
 _FORCED_BY_SCHEMA = ("Ollama", "llama.cpp", "SGLang")
@@ -245,14 +244,8 @@ class Model:
     def _redact(self, text: str) -> str:
         """An object made in Python has keys that no setting holds."""
         fields = vars(self.chat)
-        keys = [
-            value.get_secret_value() for value in fields.values() if isinstance(value, SecretStr)
-        ]
-        for headers in (fields.get("default_headers"), fields.get("additional_headers")):
-            keys += [str(value).split(" ")[-1] for value in (headers or {}).values()]
-        for key in keys:
-            text = text.replace(key, "[key]") if len(key) >= SHORTEST_KEY else text
-        return self._context.redact(text)
+        keys = [one.get_secret_value() for one in fields.values() if isinstance(one, SecretStr)]
+        return self._context.redact(redacted(text, [*keys, *secrets_in(fields)]))
 
     @property
     def _takes_schema(self) -> bool:

@@ -170,6 +170,14 @@ def test_a_server_that_refuses_everything_costs_no_conversation(tmp_path, status
         assert (game.restarts, stored_lessons(game)) == (0, Lessons())
 
 
+def test_a_server_that_was_not_up_at_first_is_asked_about_itself_again(tmp_path):
+    with talk(tmp_path, lambda request: GO) as game:
+        assert game.chat.partner.known_window is None
+        game.server.pages = owned_by("sglang", max_model_len=16_000)
+        game.turn()
+        assert (game.chat.window, game.chat.partner.sees_answers) == (16_000, True)
+
+
 def test_reasoning_that_the_server_no_longer_accepts_is_left_out(tmp_path):
     with talk(tmp_path, lambda request: GO, api="responses") as game:
         game.turn(2)
