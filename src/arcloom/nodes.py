@@ -3,7 +3,7 @@
 from typing import Any
 
 from arcloom import starter
-from arcloom.rewiring.conditions import first_of as first_of
+from arcloom.rewiring.spec.derivation import first_of as first_of
 from arcloom.turns.player import player as player
 
 

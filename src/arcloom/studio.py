@@ -17,7 +17,7 @@ from arcloom.arena.errors import UserError
 from arcloom.journal.stores import open_journal
 from arcloom.log.events import Ended
 from arcloom.rewiring.live import LiveGraph
-from arcloom.rewiring.spec.builder import build
+from arcloom.rewiring.spec.builder import playable
 from arcloom.rewiring.spec.loading import Loader
 from arcloom.rewiring.spec.references import sources_for
 from arcloom.rewiring.spec.schema import GraphSpec
@@ -143,7 +143,7 @@ def _served() -> CompiledStateGraph[Progress, None, Request, Progress]:
     # Each game compiles its own graph, so Studio is given a copy to draw inside `turn`.
     spec = spec_for(Settings.load())
     first = Version(spec, sources_for(spec, {}))
-    drawn: Any = build(first, Loader()).compile()
+    drawn: Any = playable(first, Loader()).graph.compile()
     compiled.nodes["turn"].subgraphs = [drawn]
     return compiled
 

@@ -1,6 +1,7 @@
 """`arcloom graph`: see or rewire the graph of a run, a preset or a spec file."""
 
 import inspect
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -50,7 +51,7 @@ def show(
     found = _graphs(run, game, preset_or_file or graph)
     if json or mermaid:
         spec = _only(found).spec
-        say_json(spec.model_dump()) if json else say(as_mermaid(spec))
+        say_json(spec.bare().model_dump()) if json else say(as_mermaid(spec))
         return
     say("\n\n".join(f"{title}\n\n{as_text(version.spec)}" for title, version in found.items()))
 
@@ -156,13 +157,15 @@ def edge(
 @_edit_command
 def prompt(
     name: Annotated[str, Argument(help="A template in prompts/, such as planner or tools/act.")],
-    text: Annotated[str, Argument(help="The new text.")] = "",
+    text: Annotated[str, Argument(help="The new text, or its FILE.md.")] = "",
     file: Annotated[str, Option(metavar="FILE.md", help="Or a file that holds it.")] = "",
     reset: Annotated[bool, Option("--reset", help="Use the shipped text again.")] = False,
 ) -> Fields:
     """Replace one of the prompts."""
     if bool(text.strip() or file) == reset:
         raise UserError("Give the prompt's new text, or --file FILE.md, or --reset.")
+    if not file and text.strip().lower().endswith((".md", ".txt")) and os.access(text, os.F_OK):
+        text, file = "", text.strip()
     return {"kind": "prompt", "name": name, "text": text, "file": file}
 
 
@@ -228,7 +231,7 @@ def save(
     for path, text in version.sources.items():
         if differs(path, text):
             note(f"{path} has changed since the run read it.")
-    needs_model = version.spec.runs("plan") and "planner" not in models
+    needs_model = "planner" in version.spec.roles() and "planner" not in models
     note(f"Wrote {file}. Play it with --graph {file}{' --model PROVIDER:NAME' * needs_model}.")
 
 

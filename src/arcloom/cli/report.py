@@ -40,8 +40,9 @@ def introduce(run: Run) -> str:
         )
     if model:
         return f"Run {run.name}: {model} plays {what} with the {graph['name']} graph."
-    how = "" if graph["name"] == "explorer" else f" with the {graph['name']} graph"
-    return f"Run {run.name}: No model is set, so the explorer plays {what}{how}."
+    if graph["name"] == graph.get("source") == "explorer":
+        return f"Run {run.name}: No model is set, so the explorer plays {what}."
+    return f"Run {run.name}: The {graph['name']} graph plays {what}, with no model."
 
 
 def next_step(run: Run, result: RunResult) -> str | None:

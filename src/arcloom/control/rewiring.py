@@ -96,7 +96,7 @@ def hint(
         if to_those_playing and not playing:
             raise PassedOver(NOT_PLAYING)
         spec = (read_versions(log, newest_only=True) or [_first_version(found)])[-1].spec
-        explorer_alone = spec.runs("explore") and not spec.runs("plan")
+        explorer_alone = spec.has_own_player and not spec.references()
         unread = hinted.text and explorer_alone and not log.fact(SEATED)
         return hinted.model_dump(), UNREAD_ADVICE if unread else ""
 

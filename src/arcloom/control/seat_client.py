@@ -20,7 +20,7 @@ from arcloom.models.providers import SEAT
 from arcloom.results import Tally
 from arcloom.rewiring.edits import Edit, SetGraph, SetModel, SetPreset
 from arcloom.rewiring.presets import PRESETS
-from arcloom.rewiring.spec.schema import END, PLANNER, STAND_IN, Edge, GraphSpec, NodeSpec
+from arcloom.rewiring.spec.schema import END, PLANNER, STAND_IN, Edge, GraphSpec
 from arcloom.run.runs import Play, Run, find_run, run_folders
 
 PERSON = "person"
@@ -86,7 +86,7 @@ class Seat:
             if not self._will_be_asked(log):
                 raise UserError("Nobody is in the seat.")
             spec = _spec(self.run, log)
-            if _names_the_seat(spec):
+            if spec.is_the_seats:
                 edits = [] if STAND_IN in spec.models else [_to_the_explorer(spec)]
                 for edit in (*edits, SetModel()):
                     (answer,) = rewire(self.run, edit, self.play.name, wait=0)
@@ -209,7 +209,7 @@ class Seat:
 
 def is_seated(run: Run, log: GameLog) -> bool:
     """Whether the seat plays the game: because it was taken, or as the graph's planner."""
-    return log.fact(SEATED) or _names_the_seat(_spec(run, log))
+    return log.fact(SEATED) or _spec(run, log).is_the_seats
 
 
 def is_sitting_down(log: GameLog) -> bool:
@@ -217,17 +217,12 @@ def is_sitting_down(log: GameLog) -> bool:
     return any(letter.body["command"] == "sit" for letter in log.inbox.unread(PAUSE))
 
 
-def _names_the_seat(spec: GraphSpec) -> bool:
-    return spec.models.get(PLANNER) == SEAT
-
-
 def _to_the_explorer(spec: GraphSpec) -> Edit:
-    """In a graph that the user has made or changed, only the node `plan` gives way."""
-    preset = PRESETS.get(spec.name)
-    if preset and (preset.nodes, preset.edges) == (spec.nodes, spec.edges):
+    """In a graph that the user has made or changed, only the node that proposes gives way."""
+    planners, explorer = spec.doing("proposes"), PRESETS["explorer"]
+    if not planners or (spec.as_written and spec.source in PRESETS):
         return SetPreset(name="explorer")
-    planners = [name for name, node in spec.nodes.items() if node.use == "plan"]
-    nodes = spec.nodes | {name: NodeSpec(use="explore") for name in planners}
+    nodes = spec.nodes | dict.fromkeys(planners, explorer.nodes[explorer.doing("acts")[-1]])
     edges = [edge for edge in spec.edges if edge.source not in planners]
     edges += [Edge(source=name, target=END) for name in planners]
     return SetGraph(spec=spec.but(nodes=nodes, edges=tuple(edges)))

@@ -22,7 +22,7 @@ from arcloom.worlds.sandbox.selfcheck import ADVICE, find_leak
 
 def findings(given: Configured, game: str | None = None) -> Iterator[Finding]:
     names = [name for name in dict.fromkeys(given.spec.models.values()) if name != SEAT]
-    if given.spec.runs("plan") and "planner" not in given.spec.models:
+    if "planner" in given.spec.roles() and "planner" not in given.spec.models:
         yield Finding(
             "model", "failed", f"{given.spec.name} needs one: give --model PROVIDER:NAME."
         )

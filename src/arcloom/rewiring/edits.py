@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import SEAT
-from arcloom.rewiring.presets import PRESETS, node_names
-from arcloom.rewiring.spec.checks import NODE_NAME, check_graph
+from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.spec.checks import NODE_NAME, check_graph, check_listed
 from arcloom.rewiring.spec.files import Graph, spec_of
-from arcloom.rewiring.spec.references import anchored, reference_to, sources_for, split
+from arcloom.rewiring.spec.references import anchored, reference_to, split
 from arcloom.rewiring.spec.schema import (
     END,
-    FIXED_ROLES,
     PLANNER,
     STAND_IN,
     START,
@@ -104,7 +104,7 @@ class Replace(_NewNode):
     def apply(self, spec: GraphSpec) -> GraphSpec:
         _require(spec, self.name)
         old, new = spec.nodes[self.name], self._made()
-        if (old.acts or old.use == "explore") and is_reference(new.use) and not new.asks:
+        if (old.acts or self.name in spec.doing("acts")) and is_reference(new.use) and not new.asks:
             new = new.but(acts=True)
         return spec.but(nodes=spec.nodes | {self.name: new})
 
@@ -120,8 +120,7 @@ class Remove(_Edit):
 
     def apply(self, spec: GraphSpec) -> GraphSpec:
         _require(spec, self.name)
-        if spec.nodes[self.name].use not in node_names():
-            spec = _without_choice(spec, self.name)
+        spec = _without_choice(spec, self.name)
         onward = spec.edges_from(self.name)
         edges: list[Edge] = []
         for edge in spec.edges:
@@ -129,6 +128,8 @@ class Remove(_Edit):
                 edges.append(edge)
             elif edge.source != self.name:
                 if (edge.when or edge.waits) and any(e.when for e in onward):
+                    if edge not in spec.likely_edges():
+                        continue
                     raise UserError(f"{self.name} has conditions on both sides. Disable it.")
                 edges += [_joined(edge, after) for after in onward]
         nodes = {name: node for name, node in spec.nodes.items() if name != self.name}
@@ -189,6 +190,8 @@ class SetEdge(_Edit):
                 raise UserError(f"{self.source} has no such edge to drop.")
             return spec.but(edges=tuple(edge for edge in spec.edges if edge not in old))
         _require(spec, self.target, END)
+        if self.when and not is_reference(self.when):
+            check_listed(self.when, "graph.conditions", "conditions")
         if not self.when:  # One fixed way takes the place of a choice by the user's own code.
             old += [edge for edge in spec.edges_from(self.source) if edge.answer]
         edges = [new if edge in old else edge for edge in spec.edges] if old else [new, *spec.edges]
@@ -215,6 +218,8 @@ class SetPrompt(_Edit):
     def apply(self, spec: GraphSpec) -> GraphSpec:
         if self.file and (self.text or not is_prompt_file(self.file)):
             raise UserError("Give a prompt either as text, or as a .md or .txt file.")
+        if is_prompt_file(self.text) and len(self.text.split()) == 1:
+            raise UserError(f"That would make {self.text!r} the prompt's text. Give it as --file.")
         texts = {name: text for name, text in spec.prompts.items() if name != self.name}
         files = {name: path for name, path in spec.prompt_files.items() if name != self.name}
         if self.text:
@@ -235,10 +240,11 @@ class SetModel(_Edit):
     role: Name = PLANNER
 
     def apply(self, spec: GraphSpec) -> GraphSpec:
-        roles = dict.fromkeys([*FIXED_ROLES, *spec.roles(), *spec.models])
-        # The user's own code may ask `context.model` for any role.
-        is_own = spec.references() and NODE_NAME.fullmatch(self.role)
-        if self.role not in roles and not is_own:
+        roles = dict.fromkeys([PLANNER, STAND_IN, *spec.roles(), *spec.models])
+        # Any code may ask `context.model` for any role, so only what looks like a slip is refused.
+        is_slip = self.role not in roles and get_close_matches(self.role, roles, cutoff=0.8)
+        is_own = spec.references() or any(node.part for node in spec.nodes.values())
+        if (is_slip and not is_own) or not NODE_NAME.fullmatch(self.role):
             raise UserError(f"The roles are {', '.join(roles)}, not {self.role!r}.")
         models = dict(spec.models)
         model = SEAT if self.model.lower() == SEAT else self.model
@@ -265,8 +271,8 @@ class SetPreset(_Edit):
             raise UserError(f"The presets are {', '.join(PRESETS)}, not {self.name!r}.")
         new = PRESETS[self.name]
         tools = (*new.tools, *filter(is_reference, spec.tools))
-        spec = spec.but(source=new.source or spec.source, prompt_set=new.prompt_set)
-        return spec.but(name=new.name, nodes=new.nodes, edges=new.edges, tools=tools)
+        taken = ("name", "source", "as_written", "nodes", "edges", "prompt_set")
+        return spec.but(tools=tools, **{field: getattr(new, field) for field in taken})
 
     def __str__(self) -> str:
         return f"Switch to the {self.name} preset."
@@ -342,8 +348,7 @@ def after_edit(versions: Sequence[Version], edit: Edit, by: str = "user") -> Ver
         # A node is often enabled because its file has been mended.
         named = [spec.nodes[edit.name].use] if isinstance(edit, Enable) else edit.references()
         fresh = {split(reference)[0] for reference in filter(is_reference, named)}
-        kept = {path: text for path, text in now.sources.items() if path not in fresh}
-        new = Version(spec, sources_for(spec, kept), str(edit), by)
+        new = replace(now.with_spec(spec, fresh), reason=str(edit), by=by)
         check_graph(spec, new.sources)
         Prompts(new.prompts, spec.prompt_set)
     return replace(new, number=now.number + 1)

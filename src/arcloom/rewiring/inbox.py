@@ -11,7 +11,6 @@ from arcloom.models.prices import check_price
 from arcloom.models.providers import SEAT
 from arcloom.rewiring.edits import after_edit, edit_from
 from arcloom.rewiring.live import LiveGraph
-from arcloom.rewiring.spec.checks import check_roles
 from arcloom.rewiring.spec.versions import WATCH, Version
 from arcloom.rewiring.watch import Watch
 from arcloom.runtime.faults import in_brief
@@ -43,18 +42,20 @@ class InboxReader:
             self._reload(self._watch)
 
     def _reload(self, watch: Watch) -> None:
-        for path in watch.changed():
+        for paths in watch.changed():
+            name = Path(paths[0]).name
             try:
-                reason = f"Reload {Path(path).name}."
-                self._adopt(replace(watch.reloaded(path), reason=reason, by=WATCH))
-            except UserError as error:
-                self._refuse(f"The change to {Path(path).name}", error)
+                self._adopt(replace(watch.reloaded(paths), reason=f"Reload {name}.", by=WATCH))
+            except sqlite3.Error:
+                raise
+            except Exception as error:
+                self._refuse(f"The change to {name}", error)
 
     def _adopt(self, version: Version, letter: int | None = None) -> None:
         graph = self._graph
         if version != graph.now:
             self._check_models(version)
-            graph.switch(version, letter)
+            graph.switch(version, letter, is_edit=True)
             text = f"Graph version {graph.now.number} ({version.by}): {version.reason}"
             self._context.log.add(Notice(text=text))
         elif letter:
@@ -62,7 +63,6 @@ class InboxReader:
 
     def _check_models(self, version: Version) -> None:
         context = self._context
-        check_roles(version.spec)
         for model in set(version.spec.models.values()) - {SEAT}:
             check_price(model, context.connect(model), context.options, context.budget.max_cost)
 

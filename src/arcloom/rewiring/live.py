@@ -1,6 +1,8 @@
 """The graph in force in one game."""
 
-from contextlib import nullcontext, suppress
+import os
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from typing import Any, cast
 
@@ -8,25 +10,24 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.types import Command
 
+from arcloom import starter
 from arcloom.arena.errors import UserError
 from arcloom.log.events import Ended, GraphVersion
 from arcloom.log.facts import QUESTION
 from arcloom.log.game_log import GameLog
-from arcloom.rewiring.presets import node_names
-from arcloom.rewiring.spec.builder import build
+from arcloom.rewiring.spec.builder import playable
+from arcloom.rewiring.spec.checks import check_graph, check_roles
 from arcloom.rewiring.spec.derivation import reloaded
-from arcloom.rewiring.spec.loading import Loader, built_in
+from arcloom.rewiring.spec.loading import Loader
 from arcloom.rewiring.spec.references import differs, sources_for
 from arcloom.rewiring.spec.schema import GraphSpec, node_name
 from arcloom.rewiring.spec.versions import (
     FALLBACK,
     FIRST_REASON,
     RESUME,
-    WATCH,
     Version,
     read_versions,
 )
-from arcloom.runtime.abilities import does
 from arcloom.runtime.context import Context
 from arcloom.runtime.prompts import Prompts, shipped_prompts
 from arcloom.runtime.signals import TurnOver
@@ -37,9 +38,6 @@ from arcloom.turns.observers import current_observers
 from arcloom.turns.questions import await_answer
 from arcloom.turns.vetoes import Turnstile, own_veto
 from arcloom.vision.perceiver import PerceiverFactory
-
-# The built-in nodes that choose or play actions, before which a turn is handed to the seat.
-PLAYERS = ("tools", "explore")
 
 
 class LiveGraph:
@@ -56,7 +54,7 @@ class LiveGraph:
         context.log.set_fact(QUESTION, None)
         version = _starting_version(context.log, self.versions, first)
         if self.versions and version is self.now:
-            self._install(version)
+            self.versions[-1] = self._install(version)
         else:
             self.switch(version)
 
@@ -64,12 +62,12 @@ class LiveGraph:
     def now(self) -> Version:
         return self.versions[-1]
 
-    def switch(self, version: Version, letter: int | None = None) -> None:
+    def switch(self, version: Version, letter: int | None = None, *, is_edit: bool = False) -> None:
         """Put `version` in force and log it as the next, or raise UserError and change nothing.
 
         The letter that asked for it is answered in the same commit, so no crash applies it twice.
         """
-        self._install(version)
+        version = self._install(version, is_edit=is_edit)
         log, number = self.context.log, len(self.versions) + 1
         spec, reason, by = version.spec.model_dump(mode="json"), version.reason, version.by
         with log.transaction() if letter else nullcontext():
@@ -132,23 +130,32 @@ class LiveGraph:
         return state.values | {"__interrupt__": state.interrupts}
 
     def players(self) -> list[str]:
-        nodes = self.now.spec.nodes
-        known = {n for n, node in nodes.items() if node.acts or node.use in PLAYERS}
-        known |= self.turnstile.players
+        """The nodes before which a turn is handed to the seat."""
+        known = {*self.now.spec.doing("acts", "runs_proposal"), *self.turnstile.players}
         return [name for name in self.compiled.nodes if node_name(name) in known]
 
-    def _install(self, version: Version) -> None:
-        context, spec = self.context, version.spec
-        prompts = Prompts(version.prompts, spec.prompt_set, self.shipped)
-        tools, vetoes = self.loader.tools(version), self.loader.vetoes(version)
-        self.compiled = self.compile(build(version, self.loader))
+    def agent_of(self, sources: Mapping[str, str]) -> AbstractContextManager[None]:
+        """Under `--watch`, a version has the agent's modules as they were saved."""
+        return starter.with_texts(sources) if self.context.options.watch else nullcontext()
+
+    def _install(self, version: Version, *, is_edit: bool = False) -> Version:
+        context = self.context
+        with self.agent_of(version.sources):
+            prompts = Prompts(version.prompts, version.spec.prompt_set, self.shipped)
+            tools, vetoes = self.loader.tools(version), self.loader.vetoes(version)
+            made = playable(version, self.loader)
+            if is_edit:
+                check_graph(made.spec, {})
+                check_roles(made.spec)
+        spec, self.compiled = made.spec, self.compile(made.graph)
         chosen = {role: spec.model_for(role) for role in spec.roles()}
         context.models = spec.models | {role: model for role, model in chosen.items() if model}
         context.prompts = prompts
         context.tools = offered(tools, context)
-        enabled = [node.use for node in spec.nodes.values() if not node.disabled]
-        context.abilities = [does(built_in(use)) for use in enabled if use in node_names()]
+        context.abilities = made.abilities
         context.gate.vetoes = [self.turnstile, *(own_veto(veto, context) for veto in vetoes)]
+        self._checkpoints.keys = set(made.graph.channels)
+        return replace(version, spec=spec)
 
 
 def perceiver_for(log: GameLog, first: GraphSpec) -> PerceiverFactory:
@@ -165,9 +172,15 @@ def _starting_version(log: GameLog, versions: list[Version], first: GraphSpec) -
         return Version(first, sources_for(first, {}), FIRST_REASON)
     version = versions[-1]
     if version.by == FALLBACK:
-        version = replace(versions[-2], reason="The model is tried again.", by=RESUME)
-    if (ended := log.latest(Ended)) and ended.event.status == "failed":
-        for path in [path for path, text in version.sources.items() if differs(path, text)]:
-            with suppress(UserError):
-                version = replace(reloaded(version, path), reason=f"Reload {path}.", by=WATCH)
+        version = replace(versions[-2], reason="The run's own player is tried again.", by=RESUME)
+    if version.agent_files:  # Each process imports the agent as it is on the disk.
+        sources = sources_for(version.spec, version.sources)
+        version = Version(version.spec, sources, "The agent's files are read again.", RESUME)
+    ended = log.latest(Ended)
+    if version is not versions[-1] or (ended and ended.event.status == "failed"):
+        paths = [path for path, text in version.sources.items() if differs(path, text)]
+        with suppress(UserError):
+            if (mended := reloaded(version, *filter(os.path.exists, paths))) != version:
+                reason = f"Reload {', '.join(paths) or version.spec.name}."
+                version = replace(mended, reason=reason, by=RESUME)
     return version

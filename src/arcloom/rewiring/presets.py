@@ -1,30 +1,24 @@
 """The graphs in the agent's `graph/presets/`, by name."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
 
 from arcloom import starter
 from arcloom.rewiring.spec.schema import GraphSpec
 
-FOLDER = starter.ROOT / "graph" / "presets"
-NAMES = sorted(path.stem for path in FOLDER.glob("[!_]*.py"))
-
-
-def node_names() -> list[str]:
-    return list(starter.load("graph.nodes").__all__)
-
-
-def condition_names() -> list[str]:
-    return list(starter.load("graph.conditions").__all__)
+NAMES = sorted(path.stem for path in (starter.ROOT / "graph" / "presets").glob("[!_]*.py"))
 
 
 class _Presets(Mapping[str, GraphSpec]):
-    """By name. Each is read at its first use."""
-
     def __getitem__(self, name: str) -> GraphSpec:
         if name not in NAMES:
             raise KeyError(name)
-        return _read(name)
+        # It brings in LangGraph, which takes seconds.
+        from arcloom.rewiring.spec.derivation import derived
+
+        return derived(name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in NAMES
 
     def __iter__(self) -> Iterator[str]:
         return iter(NAMES)
@@ -34,12 +28,3 @@ class _Presets(Mapping[str, GraphSpec]):
 
 
 PRESETS = _Presets()
-
-
-@cache
-def _read(name: str) -> GraphSpec:
-    from arcloom.rewiring.spec.derivation import (
-        derived,  # It brings in LangGraph, which takes seconds.
-    )
-
-    return derived(f"{FOLDER / name}.py:graph")

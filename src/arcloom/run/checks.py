@@ -20,7 +20,7 @@ FILES_BESIDES = 256
 
 
 def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> None:
-    if spec.runs("plan") and "planner" not in spec.models:
+    if "planner" in spec.roles() and "planner" not in spec.models:
         raise UserError(f"The {spec.name} graph needs a model: give --model PROVIDER:NAME.")
     for model in set(spec.models.values()) - {SEAT}:
         if model.startswith(PYTHON_MODEL) and model not in providers.models:

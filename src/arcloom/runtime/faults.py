@@ -1,6 +1,8 @@
 """Tells of an exception: one line for the person, and its traceback in a file."""
 
+import errno
 import logging
+import sqlite3
 import sysconfig
 import traceback
 from contextlib import suppress
@@ -18,7 +20,9 @@ MAX_MESSAGE = 300
 LOGGER = logging.getLogger("arcloom.faults")
 
 PACKAGES = ("arcloom", *starter.FOLDERS)
-_OURS = (f"{Path(__file__).parents[1]}/", *(f"{starter.ROOT / name}/" for name in starter.FOLDERS))
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_OURS = f"{Path(__file__).parents[1]}/"
+_AGENTS = tuple(f"{starter.ROOT / name}/" for name in starter.FOLDERS)
 _LIBRARIES = (*(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")), "<")
 
 
@@ -35,7 +39,15 @@ def in_brief(error: BaseException) -> str:
 
 
 def is_users(path: str) -> bool:
-    return not path.startswith(_OURS + _LIBRARIES)
+    """The five folders are theirs too."""
+    return path.startswith(_AGENTS) or not path.startswith((_OURS, *_LIBRARIES))
+
+
+def is_the_machines(error: BaseException) -> bool:
+    """A full disk, or a failure of a database of ours. No node is to blame, and no edit."""
+    if isinstance(error, sqlite3.Error):
+        return not is_users(traceback.extract_tb(error.__traceback__)[-1].filename)
+    return getattr(error, "errno", 0) in NO_ROOM
 
 
 def keep_traceback(trace: str, folder: Path) -> str:

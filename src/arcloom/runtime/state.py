@@ -3,10 +3,11 @@
 import operator
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, Any
 
 from langchain_core.messages import ToolCall
 from langgraph.managed.base import ManagedValue
+from typing_extensions import TypedDict  # LangGraph's, so that a state can extend theirs too.
 
 
 @dataclass

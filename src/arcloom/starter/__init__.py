@@ -7,12 +7,15 @@ they never meet another package that is called `agents` or `tools`.
 
 import builtins
 import sys
+import threading
 import tomllib
-from collections.abc import Sequence
-from importlib import import_module
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cache
+from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from arcloom.arena.errors import UserError
@@ -44,6 +47,44 @@ def load(name: str) -> Any:
     return import_module(f"{__name__}.{name}")
 
 
+def listed(name: str) -> dict[str, Any]:
+    """All that a module of the agent has in its `__all__`."""
+    module = load(name)
+    return {one: getattr(module, one) for one in module.__all__}
+
+
+@cache
+def first_texts() -> dict[str, str]:
+    """The agent's modules by path, as they were when this process first watched them."""
+    paths = [path for folder in FOLDERS for path in (ROOT / folder).rglob("[!.]*.py")]
+    return {str(path): path.read_text(encoding="utf-8-sig", errors="replace") for path in paths}
+
+
+_texts: dict[str, str] = {}
+_swapping = threading.RLock()
+
+
+@contextmanager
+def with_texts(saved: Mapping[str, str]) -> Iterator[None]:
+    """Import the agent afresh, with `saved` in place of some files. A failure takes that back."""
+    with _swapping:
+        before = dict(_texts) or first_texts()
+        _swap({path: saved.get(path, text) for path, text in first_texts().items()})
+        try:
+            yield
+        except BaseException:
+            _swap(before)
+            raise
+
+
+def _swap(texts: dict[str, str]) -> None:
+    if texts != (_texts or first_texts()):
+        _texts.update(texts)
+        invalidate_caches()
+        for name in [name for name in sys.modules if name.startswith(f"{__name__}.")]:
+            del sys.modules[name]
+
+
 def _import(
     name: str, scope: Any = None, local: Any = None, names: Sequence[str] = (), level: int = 0
 ) -> ModuleType:
@@ -65,6 +106,10 @@ class _Importer(SourceFileLoader):
         if spec and spec.origin:
             spec.loader = cls(name, spec.origin)
         return spec
+
+    def get_code(self, name: str) -> CodeType | None:
+        text = _texts.get(self.path)
+        return super().get_code(name) if text is None else self.source_to_code(text, self.path)
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = BUILTINS

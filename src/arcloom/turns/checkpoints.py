@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from langgraph.checkpoint.base import CheckpointTuple
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import Checkpoint, CheckpointTuple
 from langgraph.checkpoint.sqlite import SqliteSaver
 from langgraph.store.base import BaseStore, Op, Result
 
-from arcloom.rewiring.spec.updates import SERIALIZER
+from arcloom.turns.stored import SERIALIZER
 
 
 class Checkpoints(SqliteSaver):
@@ -17,6 +18,26 @@ class Checkpoints(SqliteSaver):
 
     def __init__(self, connection: sqlite3.Connection) -> None:
         super().__init__(connection, serde=SERIALIZER)
+        self.keys: set[str] = set()
+        """The state's, in the graph in force. An earlier graph's are kept for its return."""
+        self._unused: dict[str, Any] = {}
+
+    def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        found = super().get_tuple(config)
+        if found and not config["configurable"].get("checkpoint_ns"):
+            values = found.checkpoint["channel_values"]
+            # LangGraph's own channels have a colon or underscores in their names.
+            unused = [k for k in values.keys() - self.keys if ":" not in k and k[:2] != "__"]
+            self._unused = {key: values[key] for key in unused}
+        return found
+
+    def put(self, config: RunnableConfig, checkpoint: Checkpoint, *more: Any) -> RunnableConfig:  # type: ignore[override]
+        if self._unused and not config["configurable"].get("checkpoint_ns"):
+            checkpoint = {
+                **checkpoint,
+                "channel_values": self._unused | checkpoint["channel_values"],
+            }
+        return super().put(config, checkpoint, *more)
 
     @contextmanager
     def one_turn(self, has_had_effect: Callable[[], bool]) -> Iterator[None]:

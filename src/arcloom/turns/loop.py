@@ -7,12 +7,11 @@ from langgraph.types import Overwrite
 
 from arcloom.log.events import Ended, Hinted, Turn
 from arcloom.log.facts import IN_A_TURN
-from arcloom.models.providers import SEAT
 from arcloom.rewiring.inbox import InboxReader
 from arcloom.rewiring.live import LiveGraph
 from arcloom.rewiring.recovery import Recovery
 from arcloom.rewiring.spec.schema import GraphSpec
-from arcloom.runtime.context import PLANNER, Context
+from arcloom.runtime.context import Context
 from arcloom.runtime.signals import TurnOver
 from arcloom.runtime.state import TURN, Progress, State
 from arcloom.turns.seat import offering_tools, play_seat
@@ -47,7 +46,7 @@ class TurnLoop:
         try:
             self._between_turns()
             context.gate.controls.hold(self._between_turns)
-            with context.gate.controls.turn(seat=context.models.get(PLANNER) == SEAT) as seated:
+            with context.gate.controls.turn(seat=self._graph.now.spec.is_the_seats) as seated:
                 self._play(seated=seated)
         except TurnOver:
             pass

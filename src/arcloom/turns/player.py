@@ -11,6 +11,7 @@ from langchain_core.messages import HumanMessage
 from langgraph.runtime import Runtime
 
 from arcloom.arena.types import ACTION_NAMES, RESET, Action, Board
+from arcloom.runtime.abilities import Does
 from arcloom.runtime.awaiting import EventLoop
 from arcloom.runtime.context import Context
 from arcloom.runtime.gate import Move
@@ -82,6 +83,7 @@ def player(choose: Callable[[Seen], Any]) -> Callable[[State, Runtime[Context]],
     An action is an Action, a Move, an id or a name. A batch stops at a win, a death or a miss.
     """
 
+    @Does(acts=True)
     def play(state: State, runtime: Runtime[Context]) -> State:
         context = runtime.context
         chosen = choose(Seen(state, context))

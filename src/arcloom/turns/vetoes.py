@@ -5,11 +5,11 @@ from typing import Any
 
 from langchain_core.runnables.config import var_child_runnable_config
 
-from arcloom.rewiring.spec.guard import NodeFault
 from arcloom.runtime.context import Context
 from arcloom.runtime.faults import in_brief
 from arcloom.runtime.gate import Move
 from arcloom.runtime.signals import Fault, Halt, Refusal, TurnOver
+from arcloom.turns.guard import NodeFault
 
 type Veto = Callable[[Sequence[Move]], None]
 

@@ -5,12 +5,13 @@ from typing import Any
 
 from fastapi import APIRouter
 
+from arcloom import starter
 from arcloom.arena.errors import UserError
 from arcloom.control import rewiring
 from arcloom.log.events import ModelCall, Turn
 from arcloom.log.inbox import GRAPH, Letter
 from arcloom.rewiring.edits import Undo, edit_from
-from arcloom.rewiring.presets import PRESETS, condition_names, node_names
+from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.files import spec_text
 from arcloom.rewiring.spec.versions import Version
 from arcloom.run.runs import Run
@@ -49,9 +50,9 @@ def choices(game: TheGame) -> Json:
     return Json(
         {
             "own": rewiring.own_nodes(run),
-            "built_in": list(node_names()),
+            "built_in": list(starter.listed("graph.nodes")),
             "presets": list(PRESETS),
-            "conditions": list(condition_names()),
+            "conditions": list(starter.listed("graph.conditions")),
             "prompts": shipped_prompts() | rewiring.versions(run, play)[-1].prompts,
         }
     )
@@ -73,7 +74,7 @@ def _described(version: Version, run: Run) -> dict[str, Any]:
         "step": version.step,
         "reason": for_page(version.reason),
         "by": version.by,
-        "spec": version.spec.model_dump(),
+        "spec": version.spec.but(edges=tuple(version.spec.likely_edges())).model_dump(),
         "file": spec_text(version.spec, run.folder),
     }
 

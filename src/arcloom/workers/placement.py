@@ -48,7 +48,7 @@ def placed(
         return play_game(job, budget, journal, providers, session)
 
     cores = _cores()
-    computes = spec.runs("explore") or not spec.models
+    computes = bool(spec.doing("acts")) or not spec.models
     processes = cores if computes else min(cores, math.ceil(places(cores) / GAMES_A_PROCESS))
     stays_here = given_in_python(spec) or is_observed()
     if settings.ray and stays_here:

@@ -34,9 +34,9 @@ class Table:
         self.loop = TurnLoop(self.graph)
 
     def _reply(self, messages):
-        is_planner = self.graph.now.spec.nodes[self.context.node].use == "plan"
-        if self.context.node == "reflect":
+        if self.context.node == "last_word":
             return "Done."
+        is_planner = self.context.node in self.graph.now.spec.doing("proposes")
         (self.told if is_planner else self.asked).append(messages[-1])
         return (self.planner if is_planner else self.others)(messages)
 

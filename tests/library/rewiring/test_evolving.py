@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from arcloom.rewiring import trials
+from arcloom import starter
 from arcloom.rewiring.edits import Insert, Remove
 from tests.support.model import steps_of
 from tests.support.solutions import SOLUTIONS
@@ -14,7 +14,7 @@ ADD = {"action": "add", "name": "Key check!", "question": QUESTION}
 
 @pytest.fixture(autouse=True)
 def short_stalls(monkeypatch):
-    monkeypatch.setattr(trials, "STALL_ACTIONS", 6)
+    monkeypatch.setattr(starter.load("graph.nodes.supervise"), "STALL_ACTIONS", 6)
 
 
 def supervisor(*reviews):

@@ -5,7 +5,7 @@ import pytest
 
 from arcloom import ScriptedModel
 from arcloom.log.events import Hinted, Turn
-from arcloom.log.inbox import HINT
+from arcloom.log.inbox import GRAPH, HINT
 from arcloom.rewiring import recovery, watch
 from arcloom.rewiring.edits import (
     Disable,
@@ -25,6 +25,14 @@ def count(state):
     turns = state["scratch"].get("mine", 0) + 1
     return {"briefing": [f"Count {turns}."], "scratch": {"mine": turns}}
 """
+
+
+class NotFound(Exception):
+    status_code = 404
+
+
+def missing(messages):
+    raise NotFound("No such model.")
 
 
 def mine(reference, after="delta"):
@@ -101,10 +109,8 @@ def test_a_file_that_does_not_load_is_refused(table, node_file, text, reason):
         ("return {'advice': 'x'}", "not 'advice'"),
         ("return 'Go left.'", "not str"),
         ("return {'briefing': [1]}", "list of strings"),
-        ("return {'scratch': {'mine': object()}}", "not object"),
-        ("return {'scratch': {'mine': 10**30}}", "unusable"),
-        ("return {'scratch': {'mine': 'x' * 2_000_000}}", "at most"),
-        ("return {'scratch': {'compare': 1}}", "built-in"),
+        ("return {'scratch': {'mine': object()}}", "scratch can't be checkpointed"),
+        ("return {'scratch': {'mine': 'x' * 21_000_000}}", "at most"),
         ("return {'pictures': ['none']}", "keep_picture"),
     ],
 )
@@ -127,37 +133,33 @@ def test_what_is_clearly_meant_is_accepted(table, node_file):
     """
     game = table(mine(node_file(text)))
     game.act(2)
-    assert "\n{3: [0, 1]}\n" in game.told[1]
+    assert "\n{3: array([0, 1])}\n" in game.told[1]
 
 
-def test_a_node_that_fails_late_goes_without_undoing_later_edits(table, node_file):
+def test_an_edit_that_fails_late_goes_back_to_the_last_version_that_played_without_it(
+    table, node_file
+):
     game = table()
-    game.send(mine(node_file("def f(state): assert state['step'] < 2")))
+    game.send(Disable(name="compare"))
+    game.send(Replace(name="delta", node=node_file("def f(state): assert state['step'] < 3")))
     game.send(Insert(name="goal", after="compare", prompt="Where?"))
     game.act()
-    nodes = game.graph.now.spec.nodes
-    assert (nodes["mine"].disabled, nodes["goal"].disabled) == (True, False)
-    node_file("def f(state): return {'briefing': 'Mended.'}")
-    game.send(Enable(name="mine"))
-    assert "Mended." in game.told[-1]
+    assert (game.graph.now.by, game.graph.now) == ("rollback", game.graph.versions[1])
 
 
-def test_a_faulty_node_is_not_brought_back_when_the_model_fails_too(table, node_file):
-    game = table(mine(node_file("def f(state): assert state['step'] < 1")))
+def test_no_edit_is_blamed_for_a_node_that_the_run_began_with(table, node_file):
+    game = table(mine(node_file("def f(state): assert state['step'] < 2")))
     game.act()
-    game.planner = lambda _: "Only words."
-    assert game.loop.turn() is None
-    assert "no usable tool call" in game.loop.turn().reason
-    assert game.graph.now.spec.nodes["mine"].disabled
-
-
-def test_a_replaced_node_comes_back_when_its_replacement_fails_late(table, node_file):
-    game = table()
-    game.send(Replace(name="delta", node=node_file("def f(state): assert state['step'] < 2")))
     game.send(Disable(name="compare"))
-    game.act()
-    nodes = game.graph.now.spec.nodes
-    assert (nodes["delta"].use, nodes["compare"].disabled) == ("delta", True)
+    assert (game.loop.turn().status, game.graph.now.number) == ("failed", 2)
+
+
+@pytest.mark.parametrize("edit", [SetModel(model="python:typo"), mine(lambda state: 1 / 0)])
+def test_under_strict_no_edit_is_rolled_back(table, edit):
+    game = table(strict=True)
+    game.providers.models["python:typo"] = ScriptedModel(script=missing)
+    game.context.log.inbox.post(GRAPH, {"edit": edit.model_dump()})
+    assert (game.loop.turn().status, game.graph.now.number) == ("failed", 2)
 
 
 def test_a_function_can_be_the_player(table, node_file):
@@ -172,24 +174,18 @@ def test_a_function_can_be_the_player(table, node_file):
 
 
 @pytest.mark.parametrize(("body", "reason"), [("pass", "played no action"), ("1 / 0", "raised")])
-def test_the_explorer_stands_in_for_a_player_that_fails(
+def test_a_player_that_fails_gives_way_only_under_fallback(
     table, node_file, monkeypatch, body, reason
 ):
-    monkeypatch.setattr(recovery, "MAX_IDLE_TURNS", 3)
-    reference = node_file(f"def f(state): {body}")
-    game = table(Replace(name="explore", node=reference), graph="explorer")
+    monkeypatch.setattr(recovery, "MAX_IDLE_TURNS", 1)
+    edit = Replace(name="explore", node=node_file(f"def f(state): {body}"))
+    assert reason in table(edit, graph="explorer").loop.turn().reason
+    game = table(edit, graph="explorer", fallback="explorer")
     game.act()
-    assert reason in game.notices[-1]
-    assert game.context.log.records(1)[0].by == "explorer"
+    assert (game.graph.now.by, game.context.log.records(1)[0].by) == ("fallback", "explorer")
 
 
 def test_a_model_that_does_not_work_is_refused_or_rolled_back(table):
-    class NotFound(Exception):
-        status_code = 404
-
-    def missing(messages):
-        raise NotFound("No such model.")
-
     game = table()
     game.providers.models["python:typo"] = ScriptedModel(script=missing)
     assert "OPENAI_API_KEY" in game.send(SetModel(model="openai:x"))["refused"]
@@ -206,10 +202,10 @@ def test_the_earlier_model_is_not_blamed_for_the_slips_of_a_new_one(table):
     assert game.context.models["planner"] == "python:one"
 
 
-def test_a_prompt_that_fails_late_gives_way_to_the_shipped_one(table):
-    game = table(SetPrompt(name="status", text="Step {{ step.nothing.here if step else 0 }}."))
-    game.act(2)
-    assert "shipped prompt status" in game.notices[-1]
+def test_a_prompt_that_fails_late_is_rolled_back(table):
+    game = table()
+    game.send(SetPrompt(name="status", text="Step {{ step.nothing.here if step else 0 }}."))
+    game.act()
     assert "Step 1. Level 1" in game.told[-1]
 
 

@@ -56,7 +56,7 @@ def test_an_explorer_resumes_and_forks():
     assert fork("explored", step=3, max_actions=6).games[0].actions == 6
 
 
-def test_a_spec_plays_and_is_saved_in_its_own_version(model):
+def test_a_spec_plays_and_is_saved_in_todays_version(model):
     play(graph=STORED / "graph.json", max_actions=1, sandbox="off", **model.settings)
     assert "Count 1." in texts(model.requests[0])[-1]
-    assert command("graph", "show", STORED / "graph.json", "--json").json["version"] == 1
+    assert command("graph", "show", STORED / "graph.json", "--json").json["version"] == 2

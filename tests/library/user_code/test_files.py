@@ -67,9 +67,9 @@ def batches(model):
 
 def test_it_is_drawn_and_saved_as_a_spec_that_plays():
     drawn = command("graph", "show", "team.py:team").out
-    assert "critic -> plan or tools by condition" in drawn
+    assert "critic -> tools or any node by condition" in drawn
     assert "team.py:weather" in drawn
-    assert command("graph", "show", "team.py:team", "--mermaid").out.count("-. condition .->") == 2
+    assert command("graph", "show", "team.py:team", "--mermaid").out.count("-. condition .->") == 1
     edit = ("graph", "insert", "note", "--after", "delta", "--node", "team.py:note")
     assert json.loads(command(*edit, "--graph", "team.py:team").out)["version"] == 2
     command(*edit, "--graph", "team.py:team", "--out", "g.json")

@@ -14,7 +14,7 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langchain_core.tracers.context import collect_runs
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import START, StateGraph
 from langgraph.graph.message import add_messages
 from langgraph.types import Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel
@@ -403,7 +403,9 @@ def both_at_once():
 REFUSED = {
     "arcloom's Context": lambda: StateGraph(State, Place).add_node(walk).add_edge(START, "walk"),
     "no way to act": lambda: StateGraph(State).add_node(nodes.delta).add_edge(START, "delta"),
-    "tools must follow plan": lambda: ending_in_a_walk(nodes.plan),
+    "no node would run": lambda: (
+        StateGraph(State).add_sequence([nodes.plan, nodes.explore]).add_edge(START, "plan")
+    ),
     "never end the turn": without_exit,
     "parallel branches": both_at_once,
     "entrypoint": lambda: StateGraph(State).add_node(walk),
@@ -412,12 +414,9 @@ REFUSED = {
     "step is arcloom's own": lambda: ending_in_a_walk(state=Clashing),
     "call interrupt": lambda: ending_in_a_walk().compile(interrupt_before=["walk"]),
     "needs a map": lambda: ending_in_a_walk().add_conditional_edges("walk", nodes.acted),
-    "repeat its calls": lambda: (
-        StateGraph(State)
-        .add_node(nodes.explore, retry_policy=RetryPolicy())
-        .add_edge(START, "explore")
-        .add_edge("explore", END)
-    ),
+    "Call it from a node": lambda: create_agent(ScriptedModel(script=str)),
+    "but not 'prompts'": lambda: ending_in_a_walk().add_node(left, metadata={"prompts": {}}),
+    "but not 'Tool'": lambda: ending_in_a_walk().add_node(left, metadata={"Tool": []}),
 }
 
 

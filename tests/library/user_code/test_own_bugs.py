@@ -1,10 +1,16 @@
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
+from typing import Literal
 
 import pytest
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, interrupt
 
 import arcloom
 from arcloom import ScriptedModel, State, nodes, play
+from tests.support.command import command
 
 HERE = "of test_own_bugs.py"
 
@@ -13,21 +19,68 @@ def broken(state):
     return {}["missing"]
 
 
-def test_a_node_is_named_with_its_line_and_the_game_goes_on(
-    planner_with, model, history, tracebacks
-):
+def test_a_node_is_named_with_its_line_and_its_game_fails(planner_with, model, history, tracebacks):
     result = play(graph=planner_with(after=[broken]), model=model, max_actions=2)
-    (rollback,) = history(result)
-    assert f"broken raised KeyError at line {broken.__code__.co_firstlineno + 1} {HERE}" in rollback
-    assert ('{}["missing"]' in tracebacks(), result.games[0].actions) == (True, 2)
+    (game,), line = result.games, broken.__code__.co_firstlineno + 1
+    assert f"broken raised KeyError at line {line} {HERE}" in game.reason
+    assert (game.status, game.actions, history(result)) == ("failed", 0, [])
+    assert '{}["missing"]' in tracebacks()
 
 
-def test_the_explorer_stands_in_for_a_graph_whose_player_fails(steps, history):
+def test_a_player_with_a_typo_fails_until_it_is_mended(history):
+    Path("me.py").write_text("def me(seen): return 3 if seen.percept.step.index < 1 else seen.bord")
+    said = command("play", "--player", "me.py:me", "--name", "r", "--max-actions", "2")
+    assert (said.code, "'bord'" in said.out + said.err) == (1, True)
+    Path("me.py").write_text("def me(seen): return seen.boar")
+    assert "'boar'" in arcloom.resume("r").games[0].reason
+    Path("me.py").write_text("def me(seen): return 4")
+    assert arcloom.resume("r").games[0].actions_by == {"me": 2}
+
+
+def test_under_fallback_the_explorer_takes_over(steps, history):
     me = nodes.player(lambda seen: 3 if seen.percept.step.index < 1 else 1 / 0)
     graph = StateGraph(State).add_sequence([("idle", lambda _: None), ("me", me)])
-    result = play(graph=graph.add_edge(START, "idle"), max_actions=2)
+    result = play(graph=graph.add_edge(START, "idle"), max_actions=2, fallback="explorer")
     assert [step.split()[1] for step in steps(result)] == ["me", "explorer"]
-    assert "ZeroDivisionError" in history(result)[0]
+    assert history(result)[0].startswith("fallback: The node me raised ZeroDivisionError")
+
+
+def test_a_mistyped_answer_stops_the_game_at_its_question(steps):
+    ask = nodes.player(lambda seen: interrupt("Which action?"))
+    graph = StateGraph(State).add_node("ask", ask).add_edge(START, "ask")
+    given = {"graph": graph, "max_actions": 1}
+
+    def answering(text, start):
+        with ThreadPoolExecutor() as threads:
+            playing = threads.submit(start)
+            while not playing.done():
+                with suppress(arcloom.UserError):
+                    arcloom.answer("r", text)
+                time.sleep(0.02)
+        return playing.result()
+
+    (game,) = answering("ACTOIN4", lambda: play(name="r", **given)).games
+    assert (game.status, game.actions, "ACTOIN4" in game.reason) == ("failed", 0, True)
+    assert steps(answering("ACTION4", lambda: arcloom.resume("r", **given))) == ["ACTION4 ask"]
+
+
+def by_emptying(state):
+    return {"proposal": []}
+
+
+def by_routing(state) -> Command[Literal["plan", "tools"]]:
+    return Command(goto="plan")
+
+
+@pytest.mark.parametrize("judge", [by_emptying, by_routing])
+def test_a_judge_that_lets_nothing_through_is_named(judge, model, monkeypatch):
+    monkeypatch.setattr("arcloom.turns.guard.MAX_SENT_BACK", 3)
+    graph = StateGraph(State).add_sequence([nodes.plan, ("judge", judge)]).add_node(nodes.tools)
+    if judge is by_emptying:
+        graph.add_edge("judge", "tools")
+    graph.add_conditional_edges("tools", nodes.acted, {True: END, False: "plan"})
+    (game,) = play(graph=graph.add_edge(START, "plan"), model=model).games
+    assert (game.reason, game.model_calls) == ("The node judge sent back 3 proposals in a row.", 3)
 
 
 def fragile(word: str) -> str:

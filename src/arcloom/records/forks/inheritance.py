@@ -75,9 +75,8 @@ def _is_inherited(setting: str) -> bool:
 
 
 def _as_on_disk(graph: Version) -> GraphSpec:
-    for path in [path for path, text in graph.sources.items() if differs(path, text)]:
-        graph = reloaded(graph, path)
-    return graph.spec
+    paths = [path for path, text in graph.sources.items() if differs(path, text)]
+    return reloaded(graph, *paths).spec
 
 
 def _check_given(source: Run, play: Play, spec: GraphSpec, asked: Configured) -> None:

@@ -1,86 +1,116 @@
-"""Turns a spec into the LangGraph StateGraph that is played."""
+"""The graph that is played: a copy of the user's StateGraph, with its edits made."""
 
-import threading
-from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
-from langchain_core.runnables import RunnableConfig
-from langgraph.graph import END, START, StateGraph
-from langgraph.runtime import Runtime
+from langgraph.graph import StateGraph
 
+from arcloom import starter
+from arcloom.arena.errors import UserError
 from arcloom.rewiring.prompt_node import prompt_node
-from arcloom.rewiring.spec import schema
-from arcloom.rewiring.spec.checks import check_graph, check_roles
-from arcloom.rewiring.spec.guard import Node, guarded, own_node
-from arcloom.rewiring.spec.loading import Loader, built_in, refuse_while_loading
+from arcloom.rewiring.spec.checks import check_graph, check_listed, check_roles
+from arcloom.rewiring.spec.derivation import SETTINGS, outline
+from arcloom.rewiring.spec.loading import AnyGraph, Loader, refuse_while_loading
 from arcloom.rewiring.spec.references import anchored, sources_for
 from arcloom.rewiring.spec.routing import Routing
-from arcloom.rewiring.spec.schema import GraphSpec, is_reference, node_name
-from arcloom.rewiring.spec.updates import state_with
+from arcloom.rewiring.spec.schema import START, Declared, GraphSpec, is_reference
 from arcloom.rewiring.spec.versions import Version
+from arcloom.runtime.abilities import Does
 from arcloom.runtime.context import Context
 from arcloom.runtime.prompts import Prompts
+from arcloom.runtime.state import State
+from arcloom.turns.guard import Code, Guard, Untraced, accepts, function_of, listed, until_it_acts
+from arcloom.turns.player import player
+from arcloom.turns.updates import state_with
 
 
-def build(version: Version, loader: Loader) -> StateGraph[Any, Context]:
-    spec = version.spec
-    source = loader.graph(spec.source, version.sources) if spec.source else None
-    # Commands, streams and traces know each node by the name that its StateGraph gave it.
-    places = {name: name for name in spec.nodes} | {schema.START: START, schema.END: END}
-    places |= {node_name(name): name for name in (source.nodes if source else ())}
-    routing = Routing(version, loader, source, places)
-    state = state_with(source)
-    graph: StateGraph[Any, Context] = StateGraph(state, context_schema=Context)
-    for name in spec.nodes:
-        run, options = _node(name, version, loader, state)
-        timed = _timed(name, run, routing)
-        graph.add_node(places[name], timed, input_schema=state, **options, **routing.drawn(name))
-    routing.connect(graph)
-    return graph
+@dataclass(frozen=True)
+class Playable:
+    graph: StateGraph[Any, Context]
+    spec: GraphSpec
+    """With what each node says of itself, now that its file has run."""
+    abilities: list[Does]
+
+
+def playable(version: Version, loader: Loader) -> Playable:
+    """A spec with no `source`, as one written by hand, edits an empty graph."""
+    spec, sources = version.spec, version.sources
+    source = loader.graph(spec.source, sources) if spec.source else StateGraph(State)
+    routing = Routing(spec, source, lambda reference: loader.find(reference, sources))
+    graph: StateGraph[Any, Context] = StateGraph(state_with(source), Context)
+    described, abilities = {}, []
+    for name, node in spec.nodes.items():
+        written = _node(name, version, loader, source, routing.places[name])
+        code = Code(written.runnable, f"The node {name}", written.input_schema)
+        described[name] = node if node.disabled else node.but(does=Declared.of(code.does))
+        abilities += [] if node.disabled else [code.does]
+        policies = written.retry_policy or []
+        policies = [policies] if hasattr(policies, "retry_on") else listed(policies)
+        graph.nodes[routing.places[name]] = replace(
+            written,
+            runnable=Untraced(Guard(name, code, graph.channels, routing.steer), name),
+            input_schema=graph.state_schema,
+            metadata={k: v for k, v in (written.metadata or {}).items() if k not in SETTINGS},
+            retry_policy=list(map(until_it_acts, policies)) or None,
+            ends=routing.ends(name),
+        )
+    original = outline(source, spec.source)
+    for name in (START, *spec.nodes):
+        is_kept = spec.edges_from(name) == original.edges_from(name)
+        (routing.keep if is_kept else routing.connect)(graph, name)
+    joins = {edge for edge in spec.edges if edge.waits}
+    if joins == {edge for edge in original.edges if edge.waits}:
+        graph.waiting_edges = set(source.waiting_edges)
+    else:
+        for target in {edge.target for edge in joins}:
+            starts = sorted(routing.places[e.source] for e in joins if e.target == target)
+            graph.add_edge(starts, routing.places[target])
+    return Playable(graph, spec.but(nodes=described, as_written=spec.as_written), abilities)
 
 
 def tried_out(spec: GraphSpec, *, with_models: bool = True) -> GraphSpec:
     """`spec` with absolute paths, once it has passed every check and its files have loaded."""
     refuse_while_loading()
     spec = spec.with_references(anchored)
-    version = Version(spec, sources_for(spec, {}))
+    version, loader = Version(spec, sources_for(spec, {})), Loader()
     check_graph(spec, version.sources)
+    spec = playable(version, loader).spec
+    check_graph(spec, {})
     if with_models:
         check_roles(spec)
     Prompts(version.prompts, spec.prompt_set)
-    loader = Loader()
-    build(version, loader)
     loader.tools(version)
     loader.vetoes(version)
     loader.perceiver(version)
     return spec
 
 
-def _node(name: str, version: Version, loader: Loader, state: type) -> tuple[Node, dict[str, Any]]:
-    """What runs, and more arguments for `add_node`."""
-    node = version.spec.nodes[name]
+def _node(name: str, version: Version, loader: Loader, source: AnyGraph, place: str) -> Any:
+    """LangGraph's record of it: the user's own, unless an edit has brought it in."""
+    node, written = version.spec.nodes[name], source.nodes.get(place)
+    found: Any
     if node.disabled:
-        return lambda *_: {}, {}
-    if node.asks:
-        ask = prompt_node(name, node.prompt or version.sources[node.use])
-        return guarded(name, lambda state, runtime, _: ask(state, runtime), state), {}
-    if is_reference(node.use):
-        run, options = own_node(name, node, version, loader)
-        return guarded(name, run, state), options
-    function = built_in(node.use)
-    return lambda state, runtime, _: function(state, runtime), {}
+        found = _nothing
+    elif node.part:
+        if written := loader.graph(node.use, version.sources).nodes.get(node.part):
+            return written
+        raise UserError(f"{node.use} has no node {node.part!r}.")
+    elif node.asks:
+        found = prompt_node(name, node.prompt or version.sources[node.use])
+    elif is_reference(node.use):
+        found = loader.find(node.use, version.sources)
+    else:
+        check_listed(node.use, "graph.nodes", "nodes")
+        found = starter.listed("graph.nodes")[node.use]
+    if written and function_of(written.runnable) is found:
+        return written
+    if node.player and not node.disabled:
+        if not accepts(found, 1):
+            raise UserError(f"The player {node.use} must take one argument: what is seen.")
+        found = player(found)
+    runnable = Code(found, f"The node {name}").runnable
+    return StateGraph(State).add_node("node", runnable).nodes["node"]
 
 
-def _timed(name: str, run: Node, routing: Routing) -> Callable[..., Any]:
-    def node(state: Any, runtime: Runtime[Context], config: RunnableConfig) -> Any:
-        context, clock = runtime.context, runtime.context.gate.controls.clock
-        context.budget.check()
-        context.node, started = name, clock()
-        context.running[name] = threading.get_ident()
-        try:
-            return routing.steered(name, run(state, runtime, config))
-        finally:
-            context.running.pop(name, None)
-            context.seconds[name] = context.seconds.get(name, 0) + clock() - started
-
-    return node
+def _nothing(state: State) -> None:
+    pass

@@ -5,13 +5,12 @@ from collections.abc import Callable, Iterable, Mapping
 from graphlib import CycleError, TopologicalSorter
 from itertools import combinations
 
+from arcloom import starter
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import SEAT
-from arcloom.rewiring.presets import condition_names, node_names
 from arcloom.rewiring.spec.references import parse
 from arcloom.rewiring.spec.schema import (
     END,
-    FIXED_ROLES,
     MAX_PROMPT,
     PLANNER,
     STAND_IN,
@@ -29,17 +28,18 @@ MAX_NODES = 100
 def check_graph(spec: GraphSpec, sources: Mapping[str, str]) -> None:
     """All that can be known without running the user's files, whose text is in `sources`.
 
-    Where the user's own code routes a turn, only what is sure to go wrong is refused.
+    Where the user's own code routes a turn, only what is sure to go wrong is refused. What rests on
+    a node's `Does` is checked once its file has run.
     """
     if len(spec.nodes) > MAX_NODES:
         raise UserError(f"A graph holds at most {MAX_NODES} nodes.")
     for name, node in spec.nodes.items():
-        _check_node(name, node)
+        _check_node(name, node, spec)
     _check_edges(spec)
-    _check_turn_acts(spec)
-    _check_planner(spec)
-    _check_turn_ends(spec)
-    _check_branches(spec)
+    if all(node.declared or node.disabled for node in spec.nodes.values()):
+        _check_turn_acts(spec)
+        _check_turn_ends(spec)
+        _check_branches(spec)
     for path, text in sources.items():
         if not is_prompt_file(path):
             parse(path, text)
@@ -52,8 +52,11 @@ def check_roles(spec: GraphSpec) -> None:
     for role, model in spec.models.items():
         if model == SEAT and role != PLANNER:
             raise UserError(f"Only the planner can be the seat, not {role}.")
+    # The seat's turn ends where the planner is briefed, so no judge of its calls is asked.
+    own = [spec.nodes[name] for name in spec.doing("asks") if spec.nodes[name].part]
+    passed_over = {node.declared.asks for node in own if node.declared and spec.is_the_seats}
     for role in spec.roles():
-        if spec.model_for(role):
+        if spec.model_for(role) or role in passed_over:
             continue
         if role == PLANNER or PLANNER not in spec.models:
             raise UserError(
@@ -65,23 +68,26 @@ def check_roles(spec: GraphSpec) -> None:
         )
 
 
+def check_listed(name: str, module: str, kind: str) -> None:
+    if name not in (known := starter.listed(module)):
+        raise UserError(f"The {kind} are {', '.join(known)} or FILE.py:function, not {name!r}.")
+
+
 def reachable(spec: GraphSpec) -> set[str]:
     return _reach([START], lambda name: [edge.target for edge in spec.edges_from(name)])
 
 
-def _check_node(name: str, node: NodeSpec) -> None:
+def _check_node(name: str, node: NodeSpec, spec: GraphSpec) -> None:
     if not NODE_NAME.fullmatch(name):
         raise UserError(f"A node's name is a letter, then up to 39 of a-z0-9_-, unlike {name!r}.")
     # A prompt node's name is its role, so it can't be that of another conversation.
-    if name in (START, END) or (node.asks and name in FIXED_ROLES):
+    if name in (START, END) or (node.asks and [PLANNER, STAND_IN, *spec.roles()].count(name) > 1):
         raise UserError(f"The name {name} is reserved. Choose another.")
     if bool(node.use) == bool(node.prompt):
         raise UserError(f"The node {name} needs either a function or a prompt.")
-    if node.use and node.use not in node_names() and not is_reference(node.use):
-        raise UserError(
-            f"{node.use!r} is not FILE.py:function or one of {', '.join(node_names())}."
-        )
-    if node.acts and (node.asks or node.use in node_names()):
+    if node.use and not (node.does or node.part or is_reference(node.use)):
+        check_listed(node.use, "graph.nodes", "nodes")
+    if node.acts and (node.asks or not is_reference(node.use)):
         raise UserError(f"Only a function of yours can be marked as acting, unlike {name}.")
 
 
@@ -90,11 +96,6 @@ def _check_edges(spec: GraphSpec) -> None:
         for name, limit in ((edge.source, START), (edge.target, END)):
             if name != limit and name not in spec.nodes:
                 raise UserError(f"An edge names {name!r}, which is no node of this graph.")
-        if edge.when and not (
-            edge.when in condition_names() or edge.answer or is_reference(edge.when)
-        ):
-            known = ", ".join(condition_names())
-            raise UserError(f"The conditions are {known} or FILE.py:NAME, not {edge.when!r}.")
     for name in (START, *spec.nodes):
         is_last = [not edge.when or bool(edge.answer) for edge in spec.edges_from(name)]
         if not any(is_last) or is_last != sorted(is_last):
@@ -102,48 +103,43 @@ def _check_edges(spec: GraphSpec) -> None:
 
 
 def _check_turn_acts(spec: GraphSpec) -> None:
-    actors = _actors(spec) | {
-        n for n, node in spec.nodes.items() if node.part and not node.disabled
-    }
+    """A proposal is made before a node runs it, and is run before the turn ends."""
+    live, actors = reachable(spec), _may_act(spec)
     avoided = _reach([START], lambda name: [] if name in actors else _next(spec, name))
     if END in avoided if spec.is_one_path else not actors:
         raise UserError(
-            "That leaves no way to act: a turn could end without passing tools, explore, "
-            "or a node marked as acting."
+            "That leaves no way to act: a turn could end without passing a node that runs the "
+            "proposal, or one that is marked as acting."
         )
-
-
-def _check_planner(spec: GraphSpec) -> None:
-    """`plan`, or a node of the user's, proposes calls and `tools` runs them."""
-    live = reachable(spec)
-    plans, tools = _using(spec, "plan") & live, _using(spec, "tools") & live
-    stops = plans | _actors(spec)
+    proposers, runners, players = (
+        live.intersection(spec.doing(ability)) for ability in ("proposes", "runs_proposal", "acts")
+    )
+    own = {n for n, node in spec.nodes.items() if _is_own(node) and not node.disabled}
 
     def following(names: Iterable[str], stops: set[str]) -> set[str]:
         first = [target for name in names for target in _fixed(spec, name)]
         return _reach(first, lambda name: [] if name in stops else _fixed(spec, name))
 
-    if following([START, *tools], plans | _own(spec)) & tools:
+    if idle := following([START, *runners], proposers | own) & runners:
         raise UserError(
-            "That leaves no way to act: nothing would choose an action for tools to play. "
-            "Put plan, or a node of yours that sets `proposal`, before it."
+            f"That leaves no way to act: nothing would choose an action for {min(idle)} to play. "
+            "Put a node that sets `proposal` before it."
         )
-    # A node of the user's that wraps `tools` says so by having its name.
-    runners = _using(spec, "tools") | _own(spec) & {"tools"}
-    strays = following(plans, stops | runners) & ({END, *stops} - runners)
-    if plans and (strays if spec.is_one_path else not runners):
+    may_run = actors - players
+    strays = following(proposers, proposers | actors) & {END, *proposers, *players}
+    if proposers and (strays if spec.is_one_path else not may_run):
         raise UserError(
-            "That leaves the planner no way to act: a node named tools must follow plan."
+            f"That leaves {min(proposers)} no way to act: no node would run its proposal."
         )
-    if plans and "act" not in spec.tools:
+    if proposers and not any(name == "act" or is_reference(name) for name in spec.tools):
         raise UserError("That leaves no way to act: the planner's tools must include act.")
 
 
 def _check_turn_ends(spec: GraphSpec) -> None:
-    """Until it acts, a turn may loop through its proposals. After, not at all."""
-    proposing, live = _using(spec, "plan") | _using(spec, "tools"), reachable(spec)
-    before = {name: _next(spec, name) for name in live - proposing}
-    acted = _reach(_actors(spec) & live, lambda name: _next(spec, name, acted=True))
+    """Until it acts, a turn may loop through the nodes that might. After, not at all."""
+    live, trying = reachable(spec), _may_act(spec).union(spec.doing("proposes"))
+    before = {name: _next(spec, name) for name in live - trying}
+    acted = _reach(_may_act(spec) & live, lambda name: _next(spec, name, acted=True))
     after = {name: _next(spec, name, acted=True) for name in acted}
     for successors in (before, after):
         try:
@@ -156,7 +152,7 @@ def _check_turn_ends(spec: GraphSpec) -> None:
 
 def _check_branches(spec: GraphSpec) -> None:
     """Actions must arrive in order, and the planner has one conversation."""
-    players = _actors(spec) | _using(spec, "plan") | _using(spec, "brief")
+    players = set(spec.doing("acts", "runs_proposal", "briefs"))
     for name in (START, *spec.nodes):
         targets = [edge.target for edge in spec.edges_from(name) if not edge.when]
         branches = [_until_back_at(spec, name, target) for target in targets]
@@ -170,22 +166,18 @@ def _until_back_at(spec: GraphSpec, fork: str, first: str) -> set[str]:
     return _reach([first], lambda name: [] if name == fork else _fixed(spec, name))
 
 
-def _own(spec: GraphSpec) -> set[str]:
-    nodes = spec.nodes.items()
-    return {name for name, n in nodes if is_reference(n.use) and not n.asks and not n.disabled}
+def _is_own(node: NodeSpec) -> bool:
+    return bool(node.part) or (is_reference(node.use) and not node.asks)
+
+
+def _may_act(spec: GraphSpec) -> set[str]:
+    """A node that the graph was written with needn't say so."""
+    written = {name for name, node in spec.nodes.items() if node.part and not node.disabled}
+    return written.difference(spec.doing("proposes")).union(spec.doing("acts", "runs_proposal"))
 
 
 def _fixed(spec: GraphSpec, name: str) -> list[str]:
     return [edge.target for edge in spec.edges_from(name) if not edge.answer]
-
-
-def _using(spec: GraphSpec, built_in: str) -> set[str]:
-    return {name for name, node in spec.nodes.items() if node.use == built_in and not node.disabled}
-
-
-def _actors(spec: GraphSpec) -> set[str]:
-    own = {name for name, node in spec.nodes.items() if node.acts and not node.disabled}
-    return own | _using(spec, "tools") | _using(spec, "explore")
 
 
 def _next(spec: GraphSpec, name: str, *, acted: bool = False) -> list[str]:

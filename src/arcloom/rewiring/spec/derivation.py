@@ -1,16 +1,17 @@
-"""Derives a spec from a StateGraph, so that what people read is what runs, and can be rewired."""
+"""Outlines a StateGraph as a spec, which is what people are shown and what edits name."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
-from types import CodeType
 from typing import Any
 
-from langgraph.graph import StateGraph
+from langgraph.runtime import Runtime
 
+from arcloom import starter
 from arcloom.arena.errors import UserError
-from arcloom.rewiring.conditions import ELSE, FirstOf, conditions_by_name
 from arcloom.rewiring.spec.checks import check_graph
-from arcloom.rewiring.spec.loading import Loader, built_in_name, function_of
+from arcloom.rewiring.spec.loading import AnyGraph, Loader
 from arcloom.rewiring.spec.references import (
     GIVEN,
     NO_FILE,
@@ -19,42 +20,70 @@ from arcloom.rewiring.spec.references import (
     sources_for,
     split,
 )
-from arcloom.rewiring.spec.schema import END, GOTO, START, Edge, GraphSpec, NodeSpec, node_name
+from arcloom.rewiring.spec.schema import (
+    END,
+    GOTO,
+    Declared,
+    Edge,
+    GraphSpec,
+    NodeSpec,
+    is_reference,
+    node_name,
+)
 from arcloom.rewiring.spec.versions import Version
+from arcloom.runtime.abilities import does
 from arcloom.runtime.context import Context
 from arcloom.runtime.state import State
 from arcloom.runtime.tools import default_tools
+from arcloom.turns.guard import function_of
 
-type AnyGraph = StateGraph[Any, Any, Any, Any]
+# The keys of a node's metadata that speak to arcloom, and are left out of traces.
+SETTINGS = ("tools", "vetoes", "prompt_set")
+# Any other is for traces, unless it is so like one of these that it was meant for us.
+_MEANT_FOR_US = (*SETTINGS, "prompts", "prompt_files", "models", "perceiver")
+ELSE = "else"
 
 
-def derived(reference: str, known: Mapping[str, str] | None = None) -> GraphSpec:
-    """`known` has the text of its file, unless that is to be read from the disk."""
-    path = split(reference)[0]
-    sources = sources_for(GraphSpec(source=reference, nodes={}, edges=()), known or {})
+@dataclass(frozen=True)
+class FirstOf:
+    conditions: tuple[Callable[..., bool], ...]
+
+    def __call__(self, state: State, runtime: Runtime[Context]) -> str:
+        return next((holds.__name__ for holds in self.conditions if holds(state, runtime)), ELSE)
+
+
+def first_of(*conditions: Callable[..., bool]) -> FirstOf:
+    """A router that gives the name of the first condition that holds, or "else"."""
+    return FirstOf(conditions)
+
+
+def derived(source: str, known: Mapping[str, str] | None = None) -> GraphSpec:
+    """Of a preset's name or a reference. `known` has its file's text, unless that is to be read."""
+    sources = sources_for(GraphSpec(source=source, nodes={}, edges=()), known or {})
     loader = Loader()
-    graph = loader.graph(reference, sources)
-    if graph.context_schema not in (None, Context):
-        raise UserError("runtime.context is arcloom's Context. Keep your own values in the state.")
-    nodes = {node_name(name): _node(graph, name, reference) for name in graph.nodes}
-    if len(nodes) < len(graph.nodes):
-        raise UserError(
-            f"The nodes' names must differ in more than case: {', '.join(graph.nodes)}."
-        )
-    edges = [edge for name in ("__start__", *graph.nodes) for edge in _edges(graph, name)]
-    is_own = any(node.part for node in nodes.values()) or any(edge.answer for edge in edges)
-    asked = {key: v for node in graph.nodes.values() for key, v in (node.metadata or {}).items()}
-    # A node of the user's may call `plan` or `tools`, or hold them in a subgraph.
-    has_tools = any(node.part or node.use in ("plan", "tools") for node in nodes.values())
+    graph = loader.graph(source, sources)
+    spec, asked = outline(graph, source), {}
+    for node in graph.nodes.values():
+        asked |= node.metadata or {}
+    for key in asked.keys() - SETTINGS:
+        if get_close_matches(str(key).lower(), _MEANT_FOR_US, cutoff=0.8):
+            raise UserError(f"A node's metadata can set {', '.join(SETTINGS)}, but not {key!r}.")
 
     def named(given: object) -> str:
-        return given if isinstance(given, str) else _reference(given, reference, loader, sources)
+        """By its name in the graph's file, so that any process finds it."""
+        if isinstance(given, str) or source in GIVEN:
+            return given if isinstance(given, str) else reference_to(given)
+        module = loader.module_of(source, sources)
+        for name, value in vars(module).items():
+            if value is given:
+                return f"{module.__file__}:{name}"
+        raise UserError(f"Give {given!r} a name of its own at the top level of {module.__file__}.")
 
-    spec = GraphSpec(
+    # A node of the user's may call the planner's nodes, or hold them in a subgraph.
+    has_tools = spec.doing("proposes", "runs_proposal") or any(n.part for n in spec.nodes.values())
+    path = split(source)[0] if is_reference(source) else source
+    spec = spec.but(
         name="custom" if path == NO_FILE else Path(path).stem,
-        source=reference if is_own or graph.state_schema is not State else "",
-        nodes=nodes,
-        edges=tuple(edges),
         tools=tuple(map(named, asked.get("tools", default_tools() if has_tools else ()))),
         vetoes=tuple(map(named, asked.get("vetoes", ()))),
         prompt_set=asked.get("prompt_set", ""),
@@ -63,18 +92,26 @@ def derived(reference: str, known: Mapping[str, str] | None = None) -> GraphSpec
     return spec
 
 
-def _node(graph: AnyGraph, name: str, reference: str) -> NodeSpec:
-    node = graph.nodes[name]
-    built_in = built_in_name(function_of(node.runnable))
-    for option, why in (
-        ("timeout", "it can't stop a node between two actions: use --node-timeout"),
-        ("error_handler_node", "a failing node is rolled back: catch the error in the node"),
-    ):
-        if getattr(node, option, None):
-            raise UserError(f"The node {name} has a {option.removesuffix('_node')}, but {why}.")
-    if built_in and node.retry_policy:
-        raise UserError(f"{name} can't have a retry_policy: it would repeat its calls or actions.")
-    return NodeSpec(use=built_in) if built_in else NodeSpec(use=reference, part=name)
+def outline(graph: AnyGraph, source: str) -> GraphSpec:
+    """Its nodes and edges, as far as it declares them."""
+    nodes = {}
+    for name, node in graph.nodes.items():
+        function = function_of(node.runnable) or node.runnable
+        said = Declared.of(does(function))
+        use = _listed_as(function, "graph.nodes")
+        nodes[node_name(name)] = NodeSpec(use=use or source, part="" if use else name, does=said)
+    if len(nodes) < len(graph.nodes):
+        raise UserError(
+            f"The nodes' names must differ in more than case: {', '.join(graph.nodes)}."
+        )
+    ways = {node_name(name): _edges(graph, name) for name in ("__start__", *graph.nodes)}
+    is_hidden = nodes.keys() - {edge.target for edges in ways.values() for edge in edges}
+    for name, node in nodes.items():
+        if not ways[name] and node.part and is_hidden:  # Only its Command can lead to those.
+            ways[name] = _routed(name, GOTO, _anywhere(graph, name), guessed=True)
+        ways[name] = ways[name] or [Edge(source=name, target=END)]
+    edges = tuple(edge for edges in ways.values() for edge in edges)
+    return GraphSpec(source=source, nodes=nodes, edges=edges, as_written=True)
 
 
 def _edges(graph: AnyGraph, name: str) -> list[Edge]:
@@ -85,32 +122,30 @@ def _edges(graph: AnyGraph, name: str) -> list[Edge]:
         if name in starts:
             edges.append(Edge(source=source, target=node_name(end), waits=True))
     if node := graph.nodes.get(name):
-        code = _code(node.runnable)
-        says_goto = code and "Command" in (*code.co_names, *code.co_freevars)
-        edges += _routed(
-            source, GOTO, list(node.ends or _named_in(code if says_goto else None, graph))
-        )
+        edges += _routed(source, GOTO, list(node.ends or ()))
     branches = graph.branches.get(name, {})
     for label, branch in branches.items():
         alone = not edges and len(branches) == 1
-        if alone and (chain := _built_in_chain(source, function_of(branch.path), branch.ends)):
+        if alone and (chain := _conditions(source, function_of(branch.path), branch.ends)):
             return chain
-        ends = list(branch.ends.values()) if branch.ends else _named_in(_code(branch.path), graph)
-        edges += _routed(source, node_name(label), ends or ["__end__"])
-    return edges or ([] if source == START else [Edge(source=source, target=END)])
+        ends = list(branch.ends.values()) if branch.ends else _anywhere(graph, source)
+        edges += _routed(source, node_name(label), ends, guessed=not branch.ends)
+    return edges
 
 
-def _routed(source: str, label: str, ends: list[str]) -> list[Edge]:
-    names = dict.fromkeys(map(node_name, ends))
-    return [Edge(source=source, target=to, when=label, origin=source, answer=to) for to in names]
+def _anywhere(graph: AnyGraph, source: str) -> list[str]:
+    return [name for name in (*graph.nodes, "__end__") if node_name(name) != source]
 
 
-def _built_in_chain(source: str, router: object, ends: Mapping[Any, str] | None) -> list[Edge]:
-    """The edges of a router that uses built-in conditions alone; otherwise none."""
+def _routed(source: str, label: str, ends: list[str], *, guessed: bool = False) -> list[Edge]:
+    edge = Edge(source=source, target=END, when=label, origin=source, guessed=guessed)
+    return [edge.but(target=to, answer=to) for to in dict.fromkeys(map(node_name, ends))]
+
+
+def _conditions(source: str, router: object, ends: Mapping[Any, str] | None) -> list[Edge]:
+    """The edges of a router that is made of the agent's conditions alone; otherwise none."""
     conditions = router.conditions if isinstance(router, FirstOf) else (router,)
-    names = [
-        next((n for n, c in conditions_by_name().items() if c is one), "") for one in conditions
-    ]
+    names = [_listed_as(condition, "graph.conditions") for condition in conditions]
     if not all(names):
         return []
     answers = [*names, ELSE] if isinstance(router, FirstOf) else [True, False]
@@ -122,44 +157,17 @@ def _built_in_chain(source: str, router: object, ends: Mapping[Any, str] | None)
     ]
 
 
-def _code(runnable: object) -> CodeType | None:
-    return getattr(function_of(runnable), "__code__", None)
+def _listed_as(function: object, module: str) -> str:
+    return next((name for name, one in starter.listed(module).items() if one is function), "")
 
 
-def _named_in(code: CodeType | None, graph: AnyGraph) -> list[str]:
-    """Where code that declares no targets seems to lead. It may still go to any other node."""
-    if code is None:
-        return []
-    words = set(_constants(code)) | ({"__end__"} if "END" in code.co_names else set())
-    return [name for name in (*graph.nodes, "__end__") if name in words]
-
-
-def _constants(value: object) -> Iterator[object]:
-    if isinstance(value, CodeType | tuple):
-        for inner in value.co_consts if isinstance(value, CodeType) else value:
-            yield from _constants(inner)
-    else:
-        yield value
-
-
-def _reference(given: object, graph: str, loader: Loader, sources: Mapping[str, str]) -> str:
-    """By its name in the graph's file, so that any process finds it."""
-    if graph in GIVEN:
-        return reference_to(given)
-    path = split(graph)[0]
-    for name, value in vars(loader.module(path, sources[path])).items():
-        if value is given:
-            return f"{path}:{name}"
-    raise UserError(f"Give {given!r} a name of its own at the top level of {path}.")
-
-
-def reloaded(version: Version, path: str) -> Version:
-    """With this file as it is now. A graph that nobody has rewired takes the file's new shape."""
-    spec, sources = version.spec, version.sources | {path: read_text(path)}
-    if spec.source and split(spec.source)[0] == path:
-        old = derived(spec.source, version.sources)
-        if (old.nodes, old.edges) == (spec.nodes, spec.edges):
-            new = derived(spec.source, sources)
-            spec = spec.but(nodes=new.nodes, edges=new.edges)
+def reloaded(version: Version, *paths: str) -> Version:
+    """With these files as they are now. A graph that no edit has reshaped is outlined afresh."""
+    spec, sources = version.spec, version.sources | {path: read_text(path) for path in paths}
+    if spec.as_written and spec.source not in GIVEN:
+        new = derived(spec.source, sources)
+        tools = tuple(dict.fromkeys([*new.tools, *filter(is_reference, spec.tools)]))
+        spec = spec.but(nodes=new.nodes, edges=new.edges, tools=tools, as_written=True)
+    sources |= sources_for(spec, sources)
     check_graph(spec, sources)
-    return Version(spec, sources)
+    return replace(version, spec=spec, sources=sources)

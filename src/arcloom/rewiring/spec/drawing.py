@@ -3,7 +3,7 @@
 from textwrap import shorten
 
 from arcloom.rewiring.spec.checks import reachable
-from arcloom.rewiring.spec.schema import END, Edge, GraphSpec
+from arcloom.rewiring.spec.schema import END, Edge, GraphSpec, is_reference
 
 QUESTION_WIDTH = 70
 
@@ -15,9 +15,9 @@ def as_text(spec: GraphSpec) -> str:
     lines = []
     for name in names:
         notes = f"   [{'; '.join(found)}]" if (found := _notes(spec, name)) else ""
-        lines.append(f"{name:<{width}} -> {_ways(spec.edges_from(name))}{notes}")
+        lines.append(f"{name:<{width}} -> {_ways(spec, name)}{notes}")
     details = {
-        "source": [spec.source] if spec.source else [],
+        "source": [spec.source] if is_reference(spec.source) else [],
         "tools": spec.tools,
         "vetoes": spec.vetoes,
         "perceiver": [spec.perceiver] if spec.perceiver else [],
@@ -40,18 +40,20 @@ def as_mermaid(spec: GraphSpec) -> str:
         else:
             label = f'"{name} (disabled)"' if node.disabled else f'"{name}"'
             lines.append(f"{ids[name]}[/{label}/]" if node.asks else f"{ids[name]}[{label}]")
-    for edge in (edge for name in names for edge in spec.edges_from(name)):
+    for edge in sorted(spec.likely_edges(), key=lambda edge: names.index(edge.source)):
         arrow = f"-. {_label(edge)} .->" if edge.when else "-->"
         lines.append(f"{ids[edge.source]} {arrow} {ids[edge.target]}")
     return "\n    ".join(lines)
 
 
-def _ways(edges: list[Edge]) -> str:
+def _ways(spec: GraphSpec, name: str) -> str:
     """Such as `end if acted, else plan`, `a and b`, or `plan or tools by judge`."""
+    edges, likely = spec.edges_from(name), spec.likely_edges()
     first = [f"{edge.target} if {_label(edge)}" for edge in edges if edge.when and not edge.answer]
     together = [edge.target + " (joins)" * edge.waits for edge in edges if not edge.when]
     for label in dict.fromkeys(edge.when for edge in edges if edge.answer):
-        choices = dict.fromkeys(e.target for e in edges if e.answer and e.when == label)
+        routed = [edge for edge in edges if edge.answer and edge.when == label]
+        choices = [*{e.target: 0 for e in routed if e in likely}, *["any node"] * routed[0].guessed]
         together.append(f"{' or '.join(choices)} by {label}")
     return ", else ".join([*first, " and ".join(together)])
 
@@ -68,6 +70,6 @@ def _notes(spec: GraphSpec, name: str) -> list[str]:
         f"asks: {shorten(node.prompt, QUESTION_WIDTH, placeholder='...')}": bool(node.prompt),
         "acts": node.acts,
         "disabled": node.disabled,
-        "never reached": name not in reachable(spec) and not spec.source,
+        "never reached": name not in reachable(spec) and not is_reference(spec.source),
     }
     return [note for note, applies in notes.items() if applies]

@@ -3,18 +3,17 @@
 import json
 import os
 import re
-from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
+from arcloom import files
 from arcloom.arena.errors import UserError
 from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.checks import check_graph
 from arcloom.rewiring.spec.references import anchored, read_text, reference_to, sources_for, split
-from arcloom.rewiring.spec.schema import END, START, Edge, GraphSpec, NodeSpec, complaint, node_name
+from arcloom.rewiring.spec.schema import Declared, GraphSpec, NodeSpec, complaint, node_name
 
 if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph, StateGraph
@@ -38,11 +37,12 @@ def player_spec(reference: str) -> GraphSpec:
     spec, reference = PRESETS["explorer"], anchored(reference)
     name = node_name(split(reference)[1])
     name = "player" if name in spec.nodes or name.startswith("lambda") else name
-    nodes = {key: node for key, node in spec.nodes.items() if key != "explore"}
-    nodes[name] = NodeSpec(use=reference, player=True, acts=True)
-    places = [START, *nodes, END]
-    edges = tuple(Edge(source=source, target=target) for source, target in pairwise(places))
-    return GraphSpec(name=name, nodes=nodes, edges=edges)
+    old = spec.doing("acts")[-1]
+    nodes = {key: node for key, node in spec.nodes.items() if key != old}
+    nodes[name] = NodeSpec(use=reference, player=True, acts=True, does=Declared(acts=True))
+    edges = [edge.but(source=name) if edge.source == old else edge for edge in spec.edges]
+    edges = [edge.but(target=name) if edge.target == old else edge for edge in edges]
+    return spec.but(name=name, nodes=nodes, edges=tuple(edges))
 
 
 def is_spec_file(name: str) -> bool:
@@ -72,21 +72,13 @@ def read_spec(name: str) -> GraphSpec:
 def spec_text(spec: GraphSpec, folder: Path) -> str:
     """JSON for a file in `folder`. Paths under it are written relative, so the two can move."""
     inside = f"{folder.resolve()}{os.sep}"
-    portable = spec.with_references(lambda reference: reference.removeprefix(inside))
+    portable = spec.bare().with_references(lambda reference: reference.removeprefix(inside))
     fields = {"version": spec.version} | portable.model_dump(mode="json", exclude_defaults=True)
     return json.dumps(fields, indent=2) + "\n"
 
 
 def write_spec(spec: GraphSpec, path: Path) -> None:
-    draft = path.parent / f".{path.name}.{os.getpid()}"
-    try:
-        draft.write_text(spec_text(spec, path.parent), encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise UserError(f"Can't write {path}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()
+    files.write(path, spec_text(spec, path.parent))
 
 
 def _derived(reference: str) -> GraphSpec:

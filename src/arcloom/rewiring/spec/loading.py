@@ -1,12 +1,10 @@
 """Runs the user's files, and finds in them what a spec names."""
 
 import inspect
-import sys
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
-from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
@@ -14,23 +12,27 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 
 from arcloom import starter
 from arcloom.arena.errors import UserError
-from arcloom.rewiring.presets import node_names
 from arcloom.rewiring.spec.references import GIVEN, NO_FILE, parse, split
 from arcloom.rewiring.spec.schema import is_reference
 from arcloom.rewiring.spec.versions import Version
+from arcloom.runtime.context import Context
 from arcloom.runtime.faults import in_brief
 from arcloom.runtime.tools import default_tools, schema
 from arcloom.runtime.tools import tool as as_tool
+from arcloom.runtime.user_files import run_file
+from arcloom.turns.guard import accepts
 from arcloom.vision.perceiver import Perceiver, PerceiverFactory
 
 _loading = ContextVar("loading", default=False)
+
+type AnyGraph = StateGraph[Any, Any, Any, Any]
 
 
 class Loader:
     """One for a game. A file's globals are that game's own, and last until its text changes."""
 
     def __init__(self) -> None:
-        self._modules: dict[tuple[str, str], ModuleType] = {}
+        self._modules: dict[object, ModuleType] = {}
         self._made: dict[object, object] = {}
 
     def find(self, reference: str, sources: Mapping[str, str], kind: str = "function") -> Any:
@@ -42,14 +44,17 @@ class Loader:
                 f"The {kind} {name} was handed over in Python, and no file is known to hold it. "
                 "Give it again from Python, or name it as FILE.py:NAME."
             )
-        found = getattr(self.module(path, sources[path]), name, None)
+        found = getattr(self.module_of(reference, sources), name, None)
         if not (callable(found) or isinstance(found, Runnable | StateGraph)):
             raise UserError(f"{path} has no {kind} {name!r}.")
         return found
 
-    def graph(self, reference: str, sources: Mapping[str, str]) -> StateGraph[Any, Any, Any, Any]:
+    def graph(self, reference: str, sources: Mapping[str, str]) -> AnyGraph:
         """From a StateGraph, a compiled one, or a function that makes either."""
-        found = self.find(reference, sources, "graph")
+        if is_reference(reference):
+            found = self.find(reference, sources, "graph")
+        else:
+            found = getattr(self.module_of(reference, sources), "graph", None)
         try:
             if inspect.isfunction(found) and accepts(found, 0):
                 if found not in self._made:
@@ -58,16 +63,13 @@ class Loader:
             if isinstance(found, StateGraph):
                 was_compiled = found.compiled
                 found.validate().compiled = was_compiled
-                return found
         except Exception as error:
             raise UserError(f"Can't use the graph {reference}: {in_brief(error)}.") from error
-        if not isinstance(found, CompiledStateGraph):
+        if not isinstance(found, StateGraph | CompiledStateGraph):
             raise UserError(
                 f"{reference} is not a StateGraph. A player's function goes to --player."
             )
-        if found.interrupt_before_nodes or found.interrupt_after_nodes:
-            raise UserError("interrupt_before and interrupt_after can't work: call interrupt().")
-        return found.builder
+        return _supported(found)
 
     def tools(self, version: Version) -> list[BaseTool]:
         tools: dict[str, BaseTool] = {}
@@ -100,27 +102,21 @@ class Loader:
             raise UserError(f"Can't make a perceiver of {reference}: {in_brief(error)}.") from error
         return make
 
-    def module(self, path: str, text: str) -> ModuleType:
-        if (path, text) not in self._modules:
-            code = compile(parse(path, text), path, "exec")
-            module = ModuleType(f"arcloom_user_{Path(path).stem}")
-            module.__file__ = path
-            if _is_preset(path):
-                vars(module)["__builtins__"] = starter.BUILTINS
-            # Dataclasses and type hints look their module up by name.
-            sys.modules[module.__name__] = module
-            # As for a script, so that the file can import its neighbours.
-            if (folder := str(Path(path).parent)) not in sys.path and not _is_preset(path):
-                sys.path.append(folder)
-            entered = _loading.set(True)
-            try:
-                exec(code, vars(module))
-            except (Exception, SystemExit) as error:
-                raise UserError(f"Can't load {path}: {in_brief(error)}.") from error
-            finally:
-                _loading.reset(entered)
-            self._modules[path, text] = module
-        return self._modules[path, text]
+    def module_of(self, reference: str, sources: Mapping[str, str]) -> ModuleType:
+        """The file of `FILE.py:NAME`, or a preset's."""
+        path = split(reference)[0] if is_reference(reference) else reference
+        entered = _loading.set(True)
+        try:
+            if not is_reference(reference):
+                return cast(ModuleType, starter.load(f"graph.presets.{reference}"))
+            key = (path, sources[path], starter.load("graph"))  # It holds on to the agent's code.
+            if key not in self._modules:
+                self._modules[key] = run_file(path, parse(path, sources[path]))
+            return self._modules[key]
+        except (Exception, SystemExit) as error:
+            raise UserError(f"Can't load {path}: {in_brief(error)}.") from error
+        finally:
+            _loading.reset(entered)
 
 
 def refuse_while_loading() -> None:
@@ -130,32 +126,23 @@ def refuse_while_loading() -> None:
         )
 
 
-def built_in(name: str) -> Callable[..., Any]:
-    node: Callable[..., Any] = getattr(starter.load("graph.nodes"), name)
-    return node
-
-
-def built_in_name(function: object) -> str:
-    """Empty if it is not a built-in node."""
-    name = getattr(function, "__name__", "")
-    return name if name in node_names() and built_in(name) is function else ""
-
-
-def function_of(runnable: object) -> Any:
-    """The function that LangGraph made a Runnable of, if it did."""
-    return getattr(runnable, "func", None) or getattr(runnable, "afunc", None)
-
-
-def accepts(function: Callable[..., Any], arguments: int) -> bool:
-    try:
-        inspect.signature(function).bind(*range(arguments))
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def _is_preset(path: str) -> bool:
-    return Path(path).parent == starter.ROOT / "graph" / "presets"
+def _supported(found: AnyGraph | CompiledStateGraph[Any, Any, Any, Any]) -> AnyGraph:
+    graph = found if isinstance(found, StateGraph) else found.builder
+    if any(getattr(found, f"interrupt_{when}_nodes", ()) for when in ("before", "after")):
+        raise UserError("interrupt_before and interrupt_after can't work: call interrupt().")
+    if graph.channels.keys() & {"jump_to", "remaining_steps"} and "briefing" not in graph.channels:
+        raise UserError(
+            "An agent from create_agent reads `messages`, so nothing would brief it. Call it from "
+            'a node: agent.invoke({"messages": [Seen(state, runtime.context).message()]}).'
+        )
+    if graph.context_schema not in (None, Context):
+        raise UserError("runtime.context is arcloom's Context. Keep your own values in the state.")
+    for name, node in graph.nodes.items():
+        if node.timeout:
+            raise UserError(f"The timeout of {name} could split a batch. Use --node-timeout.")
+        if node.error_handler_node:
+            raise UserError(f"The node {name} can't have an error_handler. Catch the error in it.")
+    return graph
 
 
 def _own_tool(function: Callable[..., Any] | BaseTool) -> BaseTool:

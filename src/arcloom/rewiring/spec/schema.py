@@ -1,4 +1,4 @@
-"""A graph as data. This is also the format of the files that `--graph` takes."""
+"""A graph's outline and settings, as data. This is also the format of `--graph FILE.json`."""
 
 import re
 from collections.abc import Callable
@@ -14,22 +14,16 @@ from pydantic import (
     model_validator,
 )
 
+from arcloom import starter
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import SEAT
+from arcloom.runtime.abilities import Does, does
 
 START = "start"
 END = "end"
 PLANNER = "planner"
 # The role whose model the others use while the planner's is the seat.
 STAND_IN = "stand_in"
-# The built-in nodes that ask a model, and the role in which they do.
-ROLES = {
-    "plan": PLANNER,
-    "narrated_delta": "narrator",
-    "judged_compare": "comparer",
-    "supervise": "supervisor",
-}
-FIXED_ROLES = (*ROLES.values(), "modeller", "reviewer", STAND_IN)
 MAX_PROMPT = 50_000
 # The `when` of an edge that a node takes with `Command(goto=...)`.
 GOTO = "goto"
@@ -46,8 +40,22 @@ class Value(BaseModel):
         return self.model_copy(update=changes)
 
 
+class Declared(Value):
+    """A node's `Does`, recorded for processes that don't run its file."""
+
+    asks: str = ""
+    briefs: bool = False
+    proposes: bool = False
+    runs_proposal: bool = False
+    acts: bool = False
+
+    @classmethod
+    def of(cls, said: Does) -> Self:
+        return cls(**{name: getattr(said, name) for name in cls.model_fields})
+
+
 class NodeSpec(Value):
-    """`use` is a built-in node or `FILE.py:NAME`.
+    """`use` is a node that `graph/nodes` lists, or `FILE.py:NAME`.
 
     A node that asks the model has its question in `prompt`, or in the `FILE.md` that `use` names.
     """
@@ -61,6 +69,15 @@ class NodeSpec(Value):
     """`use` is a StateGraph, and this is the name of its node."""
     player: bool = False
     """`use` is a function from what is seen to actions."""
+    does: Declared | None = None
+
+    @property
+    def declared(self) -> Declared | None:
+        """None while that lies in a file of the user's that has yet to run."""
+        if self.does or (is_reference(self.use) and not self.asks):
+            return self.does
+        listed = None if self.asks or self.part else starter.listed("graph.nodes").get(self.use)
+        return Declared.of(does(listed))
 
     @property
     def asks(self) -> bool:
@@ -82,12 +99,16 @@ class Edge(Value):
     answer: Name = ""
     waits: bool = False
     """The target runs once all its edges that wait have been taken."""
+    guessed: bool = False
+    """The code declares no targets, so it has such an edge to every node."""
 
 
 class GraphSpec(Value):
     name: str = "custom"
     source: str = ""
-    """The StateGraph that this was derived from, which has the state's keys and the routers."""
+    """The StateGraph that is played: a preset's name, or `FILE.py:NAME`."""
+    as_written: bool = False
+    """No edit has reshaped it, so it takes its file's shape when that is read again."""
     nodes: dict[Name, NodeSpec]
     edges: tuple[Edge, ...]
     tools: tuple[str, ...] = ()
@@ -106,10 +127,8 @@ class GraphSpec(Value):
     @computed_field  # type: ignore[prop-decorator]
     @property
     def version(self) -> int:
-        """The format's. A spec that the first can hold is written in that."""
-        whole = self.source or self.vetoes or self.perceiver or self.prompt_set
-        nodes = any(node.part or node.player for node in self.nodes.values())
-        return 2 if whole or nodes or not self.is_one_path else 1
+        """The format's. The first was a part of this one."""
+        return 2
 
     @model_validator(mode="before")
     @classmethod
@@ -120,6 +139,17 @@ class GraphSpec(Value):
             raise ValueError("its version is not 1 or 2, so a newer arcloom may have written it")
         return {name: value for name, value in fields.items() if name != "version"}
 
+    def but(self, **changes: Any) -> Self:
+        is_reshaped = "nodes" in changes or "edges" in changes
+        return super().but(**({"as_written": False} if is_reshaped else {}) | changes)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GraphSpec) and vars(self.bare()) == vars(other.bare())
+
+    def bare(self) -> Self:
+        """Without what is found out again as it loads."""
+        return self.but(nodes={name: node.but(does=None) for name, node in self.nodes.items()})
+
     @property
     def is_one_path(self) -> bool:
         """Whether one node runs at a time, and none but the built-in conditions choose which."""
@@ -127,17 +157,28 @@ class GraphSpec(Value):
         own = any(edge.answer or edge.waits or is_reference(edge.when) for edge in self.edges)
         return not own and len(always) == len(set(always))
 
-    def runs(self, built_in: str) -> bool:
-        return any(node.use == built_in and not node.disabled for node in self.nodes.values())
+    def doing(self, *abilities: str) -> list[str]:
+        """The enabled nodes that declare any of these fields of `Does`."""
+        return [
+            name
+            for name, node in self.nodes.items()
+            if not node.disabled
+            and any(getattr(node.declared, a, "") or (a == "acts" and node.acts) for a in abilities)
+        ]
 
     def edges_from(self, source: str) -> list[Edge]:
         return [edge for edge in self.edges if edge.source == source]
+
+    def likely_edges(self) -> list[Edge]:
+        """Of the guesses, only those to a node that nothing else leads to."""
+        known = {edge.target for edge in self.edges if not edge.guessed}
+        return [edge for edge in self.edges if not (edge.guessed and edge.target in known)]
 
     def onward_from(self, name: str) -> str:
         """Of the places that a node's own code may choose, the one that leads furthest on."""
         order = self.in_order()
         later = order[order.index(name) + 1 :]
-        targets = [edge.target for edge in self.edges if edge.origin == name]
+        targets = [edge.target for edge in self.likely_edges() if edge.origin == name]
         return max((place for place in targets if place in later), key=later.index, default=END)
 
     def in_order(self) -> list[str]:
@@ -151,9 +192,17 @@ class GraphSpec(Value):
 
     def roles(self) -> list[str]:
         """The roles in which its nodes ask a model. A prompt node's role is its name."""
-        enabled = {name: node for name, node in self.nodes.items() if not node.disabled}
-        built_in = [ROLES[node.use] for node in enabled.values() if node.use in ROLES]
-        return [*built_in, *(name for name, node in enabled.items() if node.asks)]
+        asked = [said.asks for name in self.doing("asks") if (said := self.nodes[name].declared)]
+        return asked + [n for n, node in self.nodes.items() if node.asks and not node.disabled]
+
+    @property
+    def has_own_player(self) -> bool:
+        """Whether it is known to play with no planner, as the explorer does."""
+        return bool(self.doing("acts")) and not self.doing("briefs") and PLANNER not in self.roles()
+
+    @property
+    def is_the_seats(self) -> bool:
+        return self.models.get(PLANNER) == SEAT and not self.has_own_player
 
     def model_for(self, role: str) -> str | None:
         """Only the planner's questions go to the seat."""
@@ -174,6 +223,7 @@ class GraphSpec(Value):
             nodes={name: node.but(use=changed(node.use)) for name, node in self.nodes.items()},
             edges=tuple(edge.but(when=changed(edge.when)) for edge in self.edges),
             source=changed(self.source),
+            as_written=self.as_written,
             tools=tuple(map(changed, self.tools)),
             vetoes=tuple(map(changed, self.vetoes)),
             perceiver=changed(self.perceiver),

@@ -1,10 +1,11 @@
 """The versions of one game's graph, as its log has them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 
 from arcloom.log.events import GraphVersion
 from arcloom.log.game_log import GameLog
+from arcloom.rewiring.spec.references import sources_for, split
 from arcloom.rewiring.spec.schema import GraphSpec
 
 # Who made a version, where it was not a person.
@@ -14,6 +15,8 @@ FALLBACK = "fallback"
 RESUME = "resume"
 WATCH = "watch"
 SUPERVISOR = "supervisor"
+# Like the first, these are no live edit, so nothing is rolled back past them.
+BEGINNINGS = (RESUME, FALLBACK, "fork")
 
 FIRST_REASON = "The run's first graph."
 
@@ -32,6 +35,17 @@ class Version:
     number: int = field(default=0, compare=False)
     step: int = field(default=0, compare=False)
     """The newest step when it came into force."""
+
+    @property
+    def agent_files(self) -> dict[str, str]:
+        """The modules of the five folders that were saved under `--watch`."""
+        named = {split(reference)[0] for reference in self.spec.references()}
+        return {path: text for path, text in self.sources.items() if path not in named}
+
+    def with_spec(self, spec: GraphSpec, afresh: Collection[str] = ()) -> "Version":
+        """Files keep their text, but for those to be read `afresh`."""
+        kept = {path: text for path, text in self.sources.items() if path not in afresh}
+        return replace(self, spec=spec, sources=self.agent_files | sources_for(spec, kept))
 
     @property
     def prompts(self) -> dict[str, str]:
