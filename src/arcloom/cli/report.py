@@ -40,9 +40,8 @@ def introduce(run: Run) -> str:
         )
     if model:
         return f"Run {run.name}: {model} plays {what} with the {graph['name']} graph."
-    if graph["name"] == graph.get("source") == "explorer":
-        return f"Run {run.name}: No model is set, so the explorer plays {what}."
-    return f"Run {run.name}: The {graph['name']} graph plays {what}, with no model."
+    how = "" if graph["name"] == "explorer" else f" with the {graph['name']} graph"
+    return f"Run {run.name}: No model is set, so the explorer plays {what}{how}."
 
 
 def next_step(run: Run, result: RunResult) -> str | None:

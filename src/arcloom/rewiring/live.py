@@ -29,7 +29,7 @@ from arcloom.rewiring.spec.versions import (
     read_versions,
 )
 from arcloom.runtime.context import Context
-from arcloom.runtime.prompts import Prompts, shipped_prompts
+from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.signals import TurnOver
 from arcloom.runtime.state import State
 from arcloom.runtime.tools import offered
@@ -45,7 +45,7 @@ class LiveGraph:
         """Go on with the log's newest version, or else begin with `first`."""
         self.context = context
         self.versions = read_versions(context.log)
-        self.shipped = shipped_prompts()
+        self.shipped = dict(context.prompts.texts)
         """As they were when the game was taken up: a later change to one needs a version."""
         self.loader = Loader()
         self.turnstile = Turnstile(context)

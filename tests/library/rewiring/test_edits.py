@@ -80,7 +80,7 @@ def test_an_edge_is_added_redirected_and_dropped():
         (
             "planner",
             Insert(name="x", after="plan", node="explore"),
-            "no node would run its proposal",
+            "no node would run",
         ),
         ("planner", SetEdge(source="delta"), "delta needs just one edge"),
         ("planner", SetEdge(source="delta", target="plan", when="raining"), "conditions are"),

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from langgraph.graph.state import CompiledStateGraph, StateGraph
 
 _PYTHON_GRAPH = re.compile(r"(?P<path>.+\.py)\s*(:\s*(?P<name>.*))?", re.IGNORECASE)
+_SPEC_FILE = rb'(\xef\xbb\xbf)?\s*\{.*"(nodes|edges)"\s*:'
 
 type AnyGraph = StateGraph[Any, Any, Any, Any] | CompiledStateGraph[Any, Any, Any, Any]
 type Graph = str | os.PathLike[str] | GraphSpec | AnyGraph
@@ -78,7 +79,7 @@ def spec_text(spec: GraphSpec, folder: Path) -> str:
 
 
 def write_spec(spec: GraphSpec, path: Path) -> None:
-    files.write(path, spec_text(spec, path.parent))
+    files.write(path, spec_text(spec, path.parent), _SPEC_FILE)
 
 
 def _derived(reference: str) -> GraphSpec:

@@ -133,7 +133,8 @@ function verdict(answers) {
   const said = ({ outcome, version, reason }) => {
     const inForce =
       answers.length > 1 || !version ? "In force." : `Version ${version} is in force.`;
-    return `${{ accepted: inForce, queued: "Queued.", refused: "Refused." }[outcome]} ${reason}`.trim();
+    const others = { queued: "Queued.", refused: "Refused.", cancelled: "Cancelled." };
+    return `${others[outcome] ?? inForce} ${reason}`.trim();
   };
   if (answers.length === 1) return said(answers[0]);
   const whose = (same) =>

@@ -2,7 +2,7 @@
 
 import { get, path, poll } from "../api.js";
 import { h, refill } from "../dom.js";
-import { count, dollars, duration, plural } from "../format.js";
+import { count, dollars, duration, plural, withCode } from "../format.js";
 import { bindKeys } from "../keys.js";
 import { gamePlace } from "../place.js";
 import { sameThroughout, setQuery } from "../shell.js";
@@ -197,12 +197,12 @@ function letterList({ queue, refused, versions }) {
   const { by, reason } = versions.at(-1);
   const line = (tag, words, ...text) => h("p", h("span.tag", { class: tag }, words), " ", text);
   return [
-    ["rollback", "fallback"].includes(by) && line("failed", by, reason),
+    ["rollback", "fallback"].includes(by) && line("failed", by, withCode(reason)),
     queue.map((edit) => line("paused", "queued", edit)),
     refused
       .slice(-MOST_REFUSALS)
       .toReversed()
-      .map(({ edit, reason }) => line("failed", "refused", h("b", edit), ` ${reason}`)),
+      .map(({ edit, reason }) => line("failed", "refused", h("b", edit), " ", withCode(reason))),
   ];
 }
 
@@ -211,7 +211,7 @@ function versionList(versions, shown, pin, names) {
     h(
       "li",
       { "aria-current": number === shown && "true" },
-      h("button.quiet", { onclick: () => pin(number) }, h("b", `v${number}`), h("span", reason)),
+      h("button.quiet", { onclick: () => pin(number) }, h("b", `v${number}`), h("span", withCode(reason))),
       h(
         "small",
         `${by} · `,
