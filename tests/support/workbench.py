@@ -17,7 +17,7 @@ FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-LAPTOP = {"width": 1280, "height": 720}
+LAPTOP = {"width": 1280, "height": 700}
 
 
 @contextmanager

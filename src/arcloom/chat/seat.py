@@ -43,7 +43,7 @@ def _await_call(chat: "Chat") -> AIMessage:
         with controls.waiting():
             while True:
                 for letter in inbox.unread(SEAT_CALL):
-                    id_, body = f"seat{letter.number:05}", letter.body
+                    id_, body = letter.call_id, letter.body
                     if id_ in made:
                         inbox.answer(letter.number)
                     elif body.get("step") not in (None, context.history.latest.step.index):

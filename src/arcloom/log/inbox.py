@@ -30,6 +30,11 @@ class Letter:
     reply: dict[str, Any] | None
 
     @property
+    def call_id(self) -> str:
+        """Of a call from the seat, in the planner's conversation."""
+        return f"seat{self.number:05}"
+
+    @property
     def lapses(self) -> bool:
         """Whether it is void once its game stops. Edits, hints and what `lasts` await a resume."""
         return self.topic not in (GRAPH, HINT) and not self.body.get("lasts")

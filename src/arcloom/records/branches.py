@@ -1,60 +1,55 @@
 """The plays that share a beginning with one: its source, its siblings and its own branches."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel
-
 from arcloom.arena.errors import UserError
-from arcloom.results import GameResult, play_result
 from arcloom.run.runs import Play, Run, run_folders
 
-type Relation = Literal["source", "sibling", "branch"]
 
-
-class Branch(BaseModel):
+@dataclass(frozen=True, slots=True)
+class Branch:
     """`parts_at` is the last step that it shares, under the same numbers."""
 
     run: str
     play: str
+    relation: Literal["source", "sibling", "branch"]
     parts_at: int
-    relation: Relation
-    result: GameResult
 
 
 def branches_of(home: Path, run: Run, play: Play) -> list[Branch]:
-    found = []
+    """The source comes first, and then the newest."""
+    runs = []
     for folder in run_folders(home):
         with suppress(UserError):
-            other = Run.open(folder)
-            for relative in other.record.plays:
-                if kinship := _kinship(run, play, other, relative):
-                    branch = Branch(
-                        run=other.name,
-                        play=relative.name,
-                        relation=kinship[0],
-                        parts_at=kinship[1],
-                        result=play_result(other, relative, live=other.is_live()),
-                    )
-                    found.append(branch)
+            runs.append(Run.open(folder))
+    runs.sort(key=lambda other: other.record.created, reverse=True)
+    itself, source, found = (run.id, play.name), _source(run, play, runs), []
+    for other in runs:
+        for relative in other.record.plays:
+            place, names = (other.id, relative.name), (other.name, relative.name)
+            ours, theirs = play.origin, relative.origin
+            if ours and place == source:
+                found.insert(0, Branch(*names, "source", ours.step))
+            elif theirs and is_source(run, play, other, relative):
+                found.append(Branch(*names, "branch", theirs.step))
+            elif ours and theirs and place != itself and _source(other, relative, runs) == source:
+                found.append(Branch(*names, "sibling", min(ours.step, theirs.step)))
     return found
 
 
 def is_source(run: Run, play: Play, fork: Run, branch: Play) -> bool:
-    """A run that has since taken the source's name is younger than the fork."""
-    origin = branch.origin
-    is_named = origin is not None and (origin.run, origin.play) == (run.name, play.name)
-    return is_named and run.record.created <= fork.record.created
+    return _source(fork, branch, [run]) == (run.id, play.name)
 
 
-def _kinship(run: Run, play: Play, other: Run, relative: Play) -> tuple[Relation, int] | None:
-    ours, theirs = play.origin, relative.origin
-    if ours and is_source(other, relative, run, play):
-        return "source", ours.step
-    if theirs and is_source(run, play, other, relative):
-        return "branch", theirs.step
-    is_itself = (other.name, relative.name) == (run.name, play.name)
-    if ours and theirs and (ours.run, ours.play) == (theirs.run, theirs.play) and not is_itself:
-        return "sibling", min(ours.step, theirs.step)
-    return None
+def _source(fork: Run, branch: Play, runs: list[Run]) -> tuple[str, str] | None:
+    """The id of its run, and its play.
+
+    Version 0.2 stored only the name. A run that has taken that since is younger than the fork.
+    """
+    if (origin := branch.origin) is None:
+        return None
+    older = (r.id for r in runs if r.name == origin.run and r.record.created <= fork.record.created)
+    return origin.run_id or next(older, f"the lost run {origin.run}"), origin.play

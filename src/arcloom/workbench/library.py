@@ -52,7 +52,7 @@ class Opened:
     @property
     def key(self) -> tuple[Path, str]:
         """For caches. It tells a run from a deleted one of the same name."""
-        return self.log.path, str(self.run.record.created) if self.run else ""
+        return self.log.path, self.run.id if self.run else ""
 
     def played(self) -> tuple[Run, Play]:
         if not (self.run and self.play):

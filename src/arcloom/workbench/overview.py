@@ -9,17 +9,16 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
 from arcloom.arena.errors import UserError
-from arcloom.log.events import GraphVersion
 from arcloom.results import RunResult, result_of
 from arcloom.run.runs import LOG_FILE, Play, Run
 from arcloom.vision.pictures.palette import PALETTE
 from arcloom.workbench.library import TheLibrary
 from arcloom.workbench.replies import Json, digits
-from arcloom.workbench.standing import controls_of
+from arcloom.workbench.standing import controls_of, listed
 
 # The page sends the whole file. A larger one is opened in place, by `arcloom ui FILE`.
 MAX_UPLOAD = 500_000_000
-SUMMED = ("levels_completed", "win_levels", "actions", "model_calls")
+SUMMED = ("levels_won", "levels_to_win", "actions", "model_calls")
 TOKENS = ("input_tokens", "cached_tokens", "output_tokens")
 
 router = APIRouter()
@@ -52,7 +51,7 @@ def show_run(library: TheLibrary, run: str) -> Json:
     found = library.run(run)
     result, live = _result(found)
     games = [
-        game.model_dump(mode="json") | _glance(found, play, game.status)
+        listed(game) | _glance(found, play, game.status)
         for play, game in zip(found.record.plays, result.games, strict=True)
     ]
     return Json(_summary(found, result, live) | {"games": games})
@@ -100,6 +99,7 @@ def _summary(run: Run, result: RunResult, live: bool) -> dict[str, Any]:
     costs = [game.cost for game in games if game.cost is not None]
     return {
         "name": run.name,
+        "identity": run.id,
         "live": live,
         "time": run.record.created.timestamp(),
         "graph": graph.get("name", ""),
@@ -107,6 +107,7 @@ def _summary(run: Run, result: RunResult, live: bool) -> dict[str, Any]:
         "plays": [play.name for play in run.record.plays],
         "statuses": [game.status for game in games],
         "score": result.score,
+        "notes": result.marks,
         "caveats": result.caveats,
         "cost": sum(costs) if costs else None,
         **{name: sum(getattr(game, name) for game in games) for name in (*SUMMED, *TOKENS)},
@@ -115,11 +116,9 @@ def _summary(run: Run, result: RunResult, live: bool) -> dict[str, Any]:
 
 def _glance(run: Run, play: Play, status: str) -> dict[str, Any]:
     """A damaged log gives the play's name alone. Its result says what is wrong."""
-    glance: dict[str, Any] = {"play": play.name, "board": None, "asked": []}
+    glance: dict[str, Any] = {"play": play.name, "board": None, "asked": [], "commands": []}
     with suppress(UserError), run.reading(play) as log:
-        glance |= controls_of(run, log, live=status in ("playing", "waiting"))
-        version = log.latest(GraphVersion)
-        glance["graph_version"] = version.event.version if version else None
+        glance |= controls_of(run, play, log, status)
         if newest := next(log.steps(max(log.last(), 0)), None):
             glance["board"] = digits(newest.observation.board)
     return glance

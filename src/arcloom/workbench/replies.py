@@ -10,14 +10,19 @@ from starlette.responses import JSONResponse
 
 # Any value outside the palette, such as a map's unseen cells, becomes a dot.
 _DIGITS = b"0123456789abcdef".ljust(256, b".")
-# The commands that messages name, for which the page has a button.
-_BUTTONS = {
+# What messages say to a terminal or a model, and what the page has for it. The page's dialogs
+# put their own fields in place of flags.
+_WORDS = {
     r"`arcloom pause --step`": "the button “One turn”",
     r"`arcloom pause \S+ --continue`": "the button “Continue”",
     r"`arcloom seat start --run \S+`": "the button “Take the seat”",
     r"give --model PROVIDER:NAME, or use `arcloom graph model`": "use the button “Model…”",
     r"`arcloom graph model \S+ --role (\w+)`": r"the button “Model…” with the role \1",
     r"`graph enable` it": "press “Enable”",
+    r" Reply with: arcloom answer \S+ TEXT": "",
+    r"(?<=^Nothing was played\.) Step 1:": "",
+    r"an `expect` on every step": "a “Prediction” with every action",
+    r"`expect`": "“Prediction”",
 }
 
 
@@ -33,8 +38,8 @@ def refusal(status: int, reason: str) -> Json:
 
 
 def for_page(message: str) -> str:
-    for command, button in _BUTTONS.items():
-        message = re.sub(command, button, message)
+    for pattern, words in _WORDS.items():
+        message = re.sub(pattern, words, message)
     return message
 
 

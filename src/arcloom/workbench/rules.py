@@ -60,6 +60,7 @@ def check(game: TheGame, draft: Draft) -> Json:
             "first": trial.first,
             "last": trial.last,
             "outcomes": [verdict.outcome for verdict in trial.verdicts],
+            "foresees": trial.foresees,
             "fired": {line: fired[line] for line in trial.model.lines},
             "kinds": [k.name for k in trial.model.game.book.numbered if "fixed" not in k.flags],
             "step": _one_step(trial, draft.step),
@@ -75,8 +76,12 @@ def keep(game: TheGame, journal: TheJournal, draft: Draft) -> Json:
     except RuleError as error:
         raise UserError(f"The rules have a mistake: {error}.") from None
     outcomes, level = Counter(verdict.outcome for verdict in trial.verdicts), trial.level
-    if outcomes["wrong"] or not outcomes["right"]:
-        raise UserError(f"Rules are kept once they predict a step of level {level}, and miss none.")
+    if outcomes["wrong"] or not trial.foresees:
+        raise UserError(
+            f"Rules are kept once they predict a change on level {level}, and miss none."
+        )
+    if outcomes.total() <= trial.last - trial.first:
+        raise UserError("These rules are too slow to be checked to the end, so they weren't kept.")
     name, disguise = _game_and_disguise(game)
     if not name:
         raise UserError("This recording doesn't name its game, so the journal has no place for it.")

@@ -57,6 +57,8 @@ class Trial:
     first: int
     last: int
     verdicts: tuple[Verdict, ...]
+    foresees: bool
+    """Whether they predict anything that happened, as the planner's rules must to be kept."""
 
 
 class _Stretch:
@@ -85,14 +87,14 @@ def try_rules(game: Opened, text: str, step: int) -> Trial:
 
 def _around(log: GameLog, step: int) -> tuple[int, int, int]:
     """The level, the step that showed it first, and the last that was played in it."""
-    if not (records := log.records(step, step + 1)) or step > log.last():
+    if step > log.last():
         raise UserError(f"There is no step {step}.")
     query = "SELECT step FROM steps WHERE levels_completed != level AND step > 0"
     changes = [index for (index,) in log.connection.execute(query)]
     first = max((index for index in changes if index < step), default=0)
     first += max(step - 1 - first, 0) // MAX_STEPS * MAX_STEPS
     last = min(log.last(), first + MAX_STEPS, *(index for index in changes if index >= step))
-    return records[0].level + 1, first, last
+    return log.records(first, first + 1)[0].levels_completed + 1, first, last
 
 
 @lru_cache(maxsize=4)
@@ -107,7 +109,7 @@ def _trial(stretch: _Stretch, text: str, level: int, first: int, last: int) -> T
     verdicts: list[Verdict] = []
     while len(verdicts) < len(moments) and time.thread_time() < deadline:
         verdicts.append(_judge(model, replay, moments[len(verdicts)]))
-    return Trial(model, level, first, last, tuple(verdicts))
+    return Trial(model, level, first, last, tuple(verdicts), replay.proof() is not None)
 
 
 def _judge(model: RuleModel, replay: Replay, moment: Moment) -> Verdict:

@@ -19,6 +19,7 @@ from arcloom.control.loopback import listen, new_token, origin_of
 from arcloom.run.runs import find_run
 from arcloom.settings import Settings
 from arcloom.workbench import (
+    commands,
     forks,
     graphs,
     journal,
@@ -85,7 +86,7 @@ def _app(library: Library, seer: overlays.Seer) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.library, app.state.seer = library, seer
     app.state.truths = masks.new_histories()
-    views = (overview, steps, overlays, graphs, steering, forks, losses, rules, journal)
+    views = (overview, steps, overlays, graphs, steering, commands, forks, losses, rules, journal)
     for routes in (masks, *views):
         app.include_router(routes.router, prefix="/api")
     app.mount("/", StaticFiles(directory=STATIC, html=True))

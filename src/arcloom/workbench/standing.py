@@ -6,23 +6,29 @@ from collections.abc import Hashable
 from functools import lru_cache
 from typing import Any
 
+from arcloom.control.rewiring import while_paused
 from arcloom.control.seat_client import is_seated
-from arcloom.log.events import GraphVersion
+from arcloom.log.events import GraphVersion, Notice
 from arcloom.log.facts import (
     PAUSED,
     QUESTION,
     RECORDED_GAME,
     SEAT_WAITING,
     STEPPING,
+    TICKET,
     WORKING,
+    Fact,
 )
 from arcloom.log.game_log import GameLog
-from arcloom.log.inbox import GRAPH, PAUSE
-from arcloom.results import Tally
+from arcloom.log.inbox import PAUSE
+from arcloom.results import GameResult, Tally
 from arcloom.rewiring.spec.versions import FALLBACK, ROLLBACK
 from arcloom.run.runs import Play, Run
+from arcloom.workbench.commands import commands_of
 from arcloom.workbench.library import Opened
 from arcloom.workbench.replies import for_page
+
+WAITS: tuple[Fact[Any], ...] = (PAUSED, SEAT_WAITING, QUESTION)
 
 _counting = threading.Lock()
 
@@ -39,43 +45,53 @@ def standing_of(game: Opened) -> dict[str, Any]:
     with _counting:
         result = _tally(game.key, game.play).result(log, live=live)
     version = log.latest(GraphVersion)
+    setback = version and version.event.by in (ROLLBACK, FALLBACK) and version.event
     return {
         **identity,
-        **result.model_dump(mode="json"),
-        **controls_of(game.run, log, live=result.status in ("playing", "waiting")),
+        **listed(result),
+        **controls_of(game.run, game.play, log, result.status),
         "plays": [play.name for play in game.run.record.plays],
         "models": version.event.spec.get("models", {}) if version else {},
-        "setbacks": _setbacks(log, version.event if version else None),
+        "setback": [setback.version, for_page(setback.reason)] if setback else None,
     }
 
 
-def controls_of(run: Run, log: GameLog, *, live: bool) -> dict[str, Any]:
+def listed(result: GameResult) -> dict[str, Any]:
+    """The timeline has `marks` of its own, so those of the score are `notes`."""
+    won = {"levels_won": result.levels_won, "levels_to_win": result.levels_to_win}
+    return result.model_dump(mode="json", exclude={"marks"}) | won | {"notes": result.marks}
+
+
+def controls_of(run: Run, play: Play, log: GameLog, status: str) -> dict[str, Any]:
     """`asked` has the commands that the game has yet to read.
 
-    A killed process leaves its facts behind, so they count only while the game is `live`.
+    A killed process leaves its facts behind, so they count only while the game is live.
     """
+    live = status in ("playing", "waiting")
     asked = [letter.body["command"] for letter in log.inbox.unread(PAUSE)]
     working = log.fact(WORKING) if live else None
     return {
+        "play": play.name,
         "asked": asked,
+        "commands": list(commands_of(play, log, playing=live)),
         "paused": live and log.fact(PAUSED),
         "stepping": live and log.fact(STEPPING),
         "seated": is_seated(run, log),
         "seat_waiting": live and log.fact(SEAT_WAITING),
         "working": working and {**working, "seconds": round(time.time() - working["since"])},
         "question": log.fact(QUESTION) if live else None,
+        "card": _about_card(run, log) if live else "",
     }
 
 
-def _setbacks(log: GameLog, version: GraphVersion | None) -> dict[str, str]:
-    """What went wrong with the graph most recently, by keys that are never used again."""
-    found = {
-        f"letter {letter.number}": f"An edit was refused. {for_page(reason)}"
-        for letter, reason in log.inbox.refused(GRAPH)[-1:]
-    }
-    if version and version.by in (ROLLBACK, FALLBACK):
-        found[f"version {version.version}"] = for_page(version.reason)
-    return found
+def _about_card(run: Run, log: GameLog) -> str:
+    """What it costs that a remote game waits for a person, and the action last spent on that."""
+    if not (log.fact(TICKET) and any(log.fact(fact) for fact in WAITS)):
+        return ""
+    notice, newest = log.latest(Notice), log.records(max(log.last(), 1))
+    if notice and newest and (newest[0].by, newest[0].index) == ("gate", notice.step):
+        return f"{while_paused(run)} Step {notice.step:,}: {notice.event.text}"
+    return while_paused(run)
 
 
 @lru_cache(maxsize=16)

@@ -11,10 +11,11 @@ from arcloom.arena.errors import UserError
 from arcloom.control import answering, rewiring
 from arcloom.control.rewiring import Answer
 from arcloom.control.seat_client import Seat
+from arcloom.run.runs import Run
 from arcloom.workbench.library import TheLibrary
 from arcloom.workbench.replies import Json, for_page
 
-# A letter that takes longer is reported as queued, and the page shows when it has been read.
+# So long, the dialog of an edit stays open for a refusal. `commands.py` tells of a later one.
 WAIT_SECONDS = 3.0
 
 router = APIRouter(prefix="/runs/{run}")
@@ -50,6 +51,8 @@ class Press(BaseModel, extra="forbid"):
 
 
 class Reply(BaseModel, extra="forbid"):
+    play: str
+    question: int
     text: str
 
 
@@ -62,7 +65,7 @@ def edit(library: TheLibrary, run: str, letter: Rewiring) -> Json:
 
 @router.post("/hint")
 def hint(library: TheLibrary, run: str, letter: Hint) -> Json:
-    found, bar, unbar = library.run(run), letter.bar, letter.unbar
+    found, bar, unbar = _playing(library, run, letter.play), letter.bar, letter.unbar
     answers = rewiring.hint(found, letter.text, letter.play, bar=bar, unbar=unbar, wait=0)
     unread = rewiring.UNREAD_ADVICE
     return Json([_shown(answer) | {"advice_unread": unread in answer.reason} for answer in answers])
@@ -70,30 +73,26 @@ def hint(library: TheLibrary, run: str, letter: Hint) -> Json:
 
 @router.post("/pause")
 def pause(library: TheLibrary, run: str, letter: Command) -> Json:
-    found = library.run(run)
-    if not found.is_live():  # Or the letter would hold up a later resume, for no reason in sight.
-        raise UserError(f"The run {run} isn't being played.")
+    found = _playing(library, run, letter.play)
     return _told(rewiring.pause(found, letter.command, letter.play, wait=0))
 
 
-@router.post("/{play}/answer")
-def answer(library: TheLibrary, run: str, play: str, reply: Reply) -> Json:
-    (told,) = answering.answer(library.run(run), reply.text, play, wait=WAIT_SECONDS)
-    if told.outcome == "refused":
-        raise UserError(told.reason)
-    return _told([told])
+@router.post("/answer")
+def answer(library: TheLibrary, run: str, reply: Reply) -> Json:
+    found = library.run(run)
+    return _told(answering.answer(found, reply.text, reply.play, question=reply.question, wait=0))
 
 
 @router.put("/{play}/seat")
 def take_seat(library: TheLibrary, run: str, play: str) -> Json:
     _seat(library, run, play).sit()
-    return _told([Answer(play, "accepted")])
+    return Json({})
 
 
 @router.delete("/{play}/seat")
 def leave_seat(library: TheLibrary, run: str, play: str) -> Json:
     _seat(library, run, play).leave()
-    return _told([Answer(play, "accepted")])
+    return Json({})
 
 
 @router.post("/{play}/seat")
@@ -104,12 +103,20 @@ def press(library: TheLibrary, run: str, play: str, pressed: Press) -> Json:
 
 
 def _seat(library: TheLibrary, run: str, play: str) -> Seat:
+    found = _playing(library, run, play)
+    return Seat(found, found.one_play(play))
+
+
+def _playing(library: TheLibrary, run: str, play: str | None) -> Run:
+    """The page may be behind the times, and what it sends must not wait for a resume."""
     found = library.run(run)
-    seat = Seat(found, found.one_play(play))
-    with found.log(seat.play) as log:
-        if not found.is_playing(log):
-            raise UserError(f"This game isn't being played. Go on with `arcloom resume {run}`.")
-    return seat
+    if play is None and found.is_live():
+        return found
+    if play:
+        with found.reading(found.one_play(play)) as log:
+            if found.is_playing(log):
+                return found
+    raise UserError(f"{play or run} isn't being played. Go on with `arcloom resume {run}`.")
 
 
 def _told(answers: Iterable[Answer]) -> Json:

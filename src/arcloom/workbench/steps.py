@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Query, Response
 
 from arcloom.arena.errors import UserError
-from arcloom.arena.types import GameState, Step
+from arcloom.arena.types import RESET, GameState, Step
 from arcloom.log.events import GraphVersion, Hinted
 from arcloom.log.game_log import Record
 from arcloom.workbench.library import TheGame
@@ -22,6 +22,7 @@ MAX_STEP = 10**9
 MARKS = {
     "miss": "miss != ''",
     "held": "expect != '' AND known AND ifnull(miss, '') = ''",
+    "reset": f"action = {RESET.id} AND step > 0",
     "death": f"state = '{GameState.GAME_OVER}'",
 }
 LEVEL_CHANGES = "(levels_completed != level OR step = 0)"

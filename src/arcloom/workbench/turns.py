@@ -106,6 +106,7 @@ def _shown(logged: Logged[Event]) -> dict[str, Any]:
         "calls": calls,
         "pictures": message.pictures,
         "refused": message.refused,
+        "joined": bool(message.joins),
     }
 
 

@@ -134,8 +134,8 @@ def test_branches_have_the_state_and_files_of_that_step_and_fork_again(home):
     related = branches_of(home, twins, twins.one_play("keys-6"))
     assert [(one.run, one.relation, one.parts_at) for one in related] == [
         ("source", "source", 3),
-        ("twins", "sibling", 3),
         ("again", "branch", 2),
+        ("twins", "sibling", 3),
     ]
 
 

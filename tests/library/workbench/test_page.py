@@ -46,7 +46,7 @@ def test_a_replay_is_walked_by_keys_and_scrubber(demo, visit):
     expect(page.locator(".summary .tag")).to_have_text("held")
     press_to_reach(page, "m", MISS)
     expect(page.locator(".summary")).to_contain_text("expected noop")
-    expect(page.locator(".block.ran").last).to_contain_text("ACTION1  ⇒ noop")
+    expect(page.locator(".block.called").last).to_contain_text("ACTION1  ⇒ noop")
     expect(page.locator(".picture img")).not_to_have_js_property("naturalWidth", 0)
     assert shows(page, frames[MISS][-1])
 
@@ -95,7 +95,7 @@ def test_markup_in_an_observation_or_a_thought_stays_text(demo, visit):
     expect(page.locator(".block.thought p")).to_have_text(MARKUP)
     expect(page.locator(".summary dd").first).to_have_text(MARKUP)
     press_to_reach(page, "t", MISS + 1)
-    expect(page.locator(".block.ran").first).to_contain_text(MARKUP)
+    expect(page.locator(".block.called").first).to_contain_text(MARKUP)
     assert page.locator("main script, main img[src=x], :is(.summary, .transcript) b").count() == 0
 
 

@@ -11,11 +11,10 @@ from playwright.sync_api import expect
 import arcloom
 from arcloom.arena.recordings import write_recording
 from arcloom.arena.types import RESET
-from arcloom.run.runs import find_run
 from tests.library.workbench.looking import at_step, button, point_at, press_to_reach, shows, toast
-from tests.library.workbench.plays import KEYS, LEVEL
+from tests.library.workbench.plays import LEVEL
 from tests.support.model import call, in_order, model_server
-from tests.support.playing import log_of, wait_until
+from tests.support.playing import log_of
 
 pytestmark = pytest.mark.slow
 
@@ -144,28 +143,9 @@ def test_a_printed_board_stays_a_grid_and_a_long_reason_hides_no_prediction(visi
     expect(page.locator(".summary .tag.won")).to_be_in_viewport(ratio=1)
 
 
-def test_a_fork_from_the_page_plays_and_stands_beside_its_source(demo, home, visit):
-    page = visit(f"{KEYS}?step={LEVEL}")
-    at_step(page, LEVEL)
-    button(page, "Fork from here").click()
-    page.get_by_label("Name", exact=True).fill("other")
-    page.get_by_label("Graph").select_option("explorer")
-    page.get_by_label("Most actions").fill(str(LEVEL + 5))
-    button(page, "Fork").click()
-    expect(page.locator(".branch h2")).to_have_text(["other / keys-0", "demo / keys-0"])
-    expect(page.locator(".branches > header b")).to_have_text(f"Step {LEVEL} / 50")
-    expect(page.locator(".branch").first).to_contain_text("out of actions")
-    wait_until(lambda: not find_run(home, "other").is_live())
-
-    page.keyboard.press("ArrowRight")
-    for place, (run, by) in enumerate((("other", "explorer"), ("demo", "planner")), 1):
-        expect(page.locator(".branch").nth(place - 1)).to_contain_text(f"by the {by}")
-        with log_of(run) as log:
-            board = next(log.steps(LEVEL + 1)).observation.board
-        assert shows(page, board, f".branch:nth-child({place}) canvas")
-    expect(visit("/runs/other").locator(".caveats")).to_contain_text("demo")
-
-    visit()
+def test_runs_are_plotted_and_one_that_is_deleted_spoils_no_other(demo, home, visit):
+    arcloom.play("keys", name="other", max_actions=1)
+    page = visit()
     for run in ("demo", "other"):
         page.get_by_label(f"Plot {run}").check()
     button(page, "Plot score against tokens").click()
@@ -173,3 +153,8 @@ def test_a_fork_from_the_page_plays_and_stands_beside_its_source(demo, home, vis
     demo_dot, other_dot = (dot.bounding_box() for dot in page.locator(".mean circle").all())
     assert demo_dot["x"] > other_dot["x"]
     assert demo_dot["y"] < other_dot["y"]
+
+    shutil.rmtree(home / "runs/other")
+    page.reload()
+    expect(page.locator(".plot .label")).to_have_text(["demo"])
+    expect(page.locator(".caveats")).to_contain_text("There is no run 'other'")

@@ -209,7 +209,7 @@ def test_a_late_refusal_and_a_rollback_give_their_reasons(visit):
         expect(page.locator(".letters")).to_contain_text("queued Give planner nobody:nothing.")
         button(page, "Continue").click()
         expect(page.locator(".letters")).to_contain_text("refused Give planner nobody:nothing. ")
-        toast(page, "An edit was refused.")
+        toast(page, "Graph edit: refused.")
 
         rewiring.rewire(run, Insert(name="broken", after="delta", node=own_node("broken")))
         expect(page.locator(".letters")).to_contain_text("ZeroDivisionError")
@@ -230,5 +230,4 @@ def test_a_users_graph_is_drawn_and_its_question_answered(visit):
 
         page.get_by_label("Answer").fill("go")
         page.keyboard.press("Enter")
-        expect(page.locator(".question")).to_be_hidden()
         assert wait_until(lambda: log.records(1))[0].by == "explorer"

@@ -1,9 +1,14 @@
 import gzip
+import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 import arcloom
 from arcloom.arena.recordings import write_recording
+from arcloom.forking import prepare_fork
 from arcloom.log.events import Said
 from arcloom.vision.perceiver import Perceiver
 from arcloom.vision.words.describe import step_line
@@ -151,3 +156,20 @@ def test_an_absurd_count_of_levels_is_refused_by_its_line(demo, api):
     reply = api.put("/recordings/absurd.jsonl", content=Path("absurd.jsonl").read_bytes())
 
     assert "absurd.jsonl, line 1: a count of levels" in reply.json()["error"]
+
+
+@pytest.mark.parametrize("has_id", [True, False], ids=["now", "as version 0.2 stored it"])
+def test_forks_of_two_runs_that_had_one_name_are_no_kin(home, api, has_id):
+    for forks in (["old", "older"], ["new", "newer"]):
+        shutil.rmtree(home / "runs/source", ignore_errors=True)
+        arcloom.play("keys", name="source", max_actions=1)
+        for name in forks:
+            path = prepare_fork("source", step=0, name=name).run.folder / "run.json"
+            if not has_id:
+                path.write_text(re.sub(r'"run_id": "\w+",', "", path.read_text()))
+
+    def kin(run):
+        return [(b["run"], b["relation"]) for b in api.get(f"/runs/{run}/keys-0/branches").json()]
+
+    assert kin("new") == [("source", "source"), ("newer", "sibling")]
+    assert kin("old") == [("older", "sibling")]

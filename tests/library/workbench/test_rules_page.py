@@ -1,5 +1,7 @@
 """Writing a game's rules beside its replay: the routes, and the page in a browser."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -51,10 +53,10 @@ def test_a_mistake_has_its_line_whether_it_is_found_on_reading_or_on_running(api
 
 @pytest.mark.slow
 def test_a_persons_rules_reach_the_planner_through_the_journal(api):
-    for text in (TURNS_LEFT, "rules"):
-        assert api.post(f"{KEYS}/rules/keep", json={"text": text, "step": 1}).status_code == 400
-    for _ in range(2):
-        assert api.post(f"{KEYS}/rules/keep", json={"text": RULES, "step": 1}).is_success
+    for text in (TURNS_LEFT, "rules", RULES, RULES, RULES + "ignore 0 0 64 64"):
+        reply = api.post(f"{KEYS}/rules/keep", json={"text": text, "step": 1})
+        assert reply.status_code == (200 if text == RULES else 400)
+    assert "predict a change" in reply.json()["error"]
     assert sum(e["kind"] == "world_model" for e in api.get("/journal").json()["entries"]) == 1
     with model_server(in_order(call("world_model", recall=True, go=True))) as model:
         (game,) = play("keys", name="r", sandbox="off", max_actions=LEVEL, **model.settings).games
@@ -72,11 +74,22 @@ def test_rules_are_written_and_mended_beside_the_replay(visit):
     expect(findings).to_contain_text("not predicted")
     box = page.locator(".grid.game").bounding_box()
     cell = box["width"] / 64
+    first, second = (
+        "rules 1\nkind a\n  pixels 7\n  on key: remove",
+        "\n\n# Next.\nkind b\n  pixels 6",
+    )
+    editor.fill(first + second)
+    editor.evaluate("area => area.setSelectionRange(16, 16)")
     for (x, y), press in (((28, 36), page.mouse.down), ((30, 37), page.mouse.up)):
         page.mouse.move(box["x"] + (x + 0.5) * cell, box["y"] + (y + 0.5) * cell)
         press()
-    assert editor.input_value().endswith("kind thing1\n  pixels ccc c00")
+    expect(editor).to_have_value(f"{first}\nkind thing1\n  pixels ccc c00{second}")
     expect(findings).to_contain_text("thing1 1")
+
+    button(page, "Reference").click()
+    expect(page.locator(".prose h2").nth(1)).to_have_text("Declarations")
+    expect(page.locator(".prose")).not_to_contain_text("`")
+    page.keyboard.press("Escape")
 
     editor.fill(RULES.replace("turn(1)", "trun(1)"))
     expect(page.locator(".writing .problem")).to_contain_text("Line 15: ")
@@ -98,6 +111,8 @@ def test_rules_are_written_and_mended_beside_the_replay(visit):
         button(page, choice).click()
     expect(editor).to_have_value(draft)
 
+    editor.fill(RULES + "ignore 0 0 64 64")
+    expect(page.locator(".trial > header")).to_contain_text("but no change")
     editor.fill(RULES)
-    expect(page.locator(".trial > header")).to_contain_text("7 steps predicted")
+    expect(page.locator(".trial > header")).to_have_text(re.compile("7 steps predictedP"))
     expect(page.locator(".grid .wrong")).to_have_count(0)

@@ -1,9 +1,7 @@
-// What a live game is doing: its state in a word, who plays, the model's wait, and a question.
+// What a live game is doing: its state in a word, who plays, and the model's wait.
 
-import { path, send } from "./api.js";
-import { h, refill } from "./dom.js";
+import { h } from "./dom.js";
 import { clock, count, statusTag } from "./format.js";
-import { toast } from "./shell.js";
 
 export const isLive = (game) => ["playing", "waiting"].includes(game.status);
 
@@ -28,39 +26,4 @@ function working({ role, model, seconds, characters }) {
   const title = `${model} has written ${count(characters)} characters of its reply.`;
   const words = `${role} ${characters ? "writing" : "reading"} ${clock(seconds)}`;
   return h("span.tag.working", { title }, words);
-}
-
-/** Shows what a node asked with `interrupt()`, and sends the answer. */
-export function questionBar(run, play) {
-  const element = h("div.question", { hidden: true });
-  const text = h("input", { "aria-label": "Answer", autocomplete: "off", required: true });
-  const button = h("button.primary", "Answer");
-
-  async function onsubmit(event) {
-    event.preventDefault();
-    if (button.disabled) return;
-    button.disabled = true;
-    try {
-      await send("POST", path("runs", run, play, "answer"), { text: text.value });
-      toast("Answered.");
-      text.value = "";
-      text.blur();
-    } finally {
-      button.disabled = false;
-    }
-  }
-
-  function update(question) {
-    element.hidden = !question;
-    refill(
-      element,
-      question,
-      () =>
-        question && [
-          h("p", { role: "status" }, h("b", `The node ${question.node} asks: `), question.text),
-          h("form", { onsubmit }, text, button),
-        ],
-    );
-  }
-  return { element, update };
 }

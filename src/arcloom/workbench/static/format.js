@@ -49,6 +49,19 @@ export function statusTag(status, number) {
   return h("span.tag", { class: status }, number ? `${number} ${words}` : words);
 }
 
+/** What a score must be read with: a fallback, a fork, a late start. */
+export function noteTags({ notes }) {
+  return notes.map((note) => h("span.tag.missed", note));
+}
+
+export function scoreCell(result) {
+  return [
+    h("span.tags", noteTags(result)),
+    " ",
+    h("b", { title: result.unscored }, score(result.score)),
+  ];
+}
+
 export function actionName({ action, x, y }) {
   return x == null ? (action ?? "unknown action") : `${action} ${x},${y}`;
 }
@@ -62,4 +75,17 @@ export function shortAction({ action, x, y }) {
 /** The server's messages mark commands with backticks. */
 export function withCode(text) {
   return text.split("`").map((part, index) => (index % 2 ? h("code", part) : part));
+}
+
+/** As much Markdown as the prompts use: headings, fenced code, lists and paragraphs. */
+export function markdown(text) {
+  const block = (words) => {
+    const [mark = "", indent, sign] = words.match(/^( *)(#+|-) /) ?? [];
+    const content = withCode(words.slice(mark.length).replace(/\s*\n\s*/g, " "));
+    if (sign === "-") return h("ul", { class: indent && "inner" }, h("li", content));
+    return h(sign ? "h2" : "p", content);
+  };
+  const blocks = (prose) => prose.split(/\n\n+|\n(?= *- )/).filter((words) => words.trim());
+  const parts = text.split(/^```.*\n?/m);
+  return parts.map((part, index) => (index % 2 ? h("pre", part) : blocks(part).map(block)));
 }

@@ -1,45 +1,62 @@
 // Why levels were lost: each level's actions by kind, with the steps to jump to.
 
+import { isLive } from "./activity.js";
 import { Refused, get, path } from "./api.js";
-import { fill, h, select } from "./dom.js";
+import { fill, h, refill, select } from "./dom.js";
 import { compact, count, plural, score } from "./format.js";
+import { setQuery } from "./shell.js";
 
 const MOST_LOOPS = 3;
+// Each reading perceives every step, so a live game rests for so many times as long as it took.
+const REST = 4;
 
-export function lossesPane(run) {
+/** Unless the address has `chosen` a game, the one with the lowest score is shown. */
+export function lossesPane(signal, run, chosen) {
   const header = h("header");
   const body = h("div");
   const element = h("section.losses", { "aria-label": "Where the actions went" }, header, body);
-  let chosen;
-  let shown;
+  let games = [];
+  let read = {};
+  let reading = false;
 
-  /** The game with the lowest score is shown first. A live one is read again only on request. */
-  function update(games) {
-    const readable = games.filter((game) => game.actions > 0 && !game.damaged);
-    const names = readable.map((game) => game.play);
+  function update(all) {
+    games = all.filter((game) => game.actions > 0 && !game.damaged);
+    const names = games.map((game) => game.play);
     element.hidden = !names.length;
-    if (!names.length || names.join() === shown) return;
-    shown = names.join();
-    const lowest = readable.reduce((a, b) => ((b.score ?? 0) < (a.score ?? 0) ? b : a)).play;
-    const onchange = () => show(chooser.value);
-    const chooser = select({ "aria-label": "Game to explain", onchange }, names, chosen ?? lowest);
-    const again = h("button.quiet.right", { onclick: onchange }, "Read again");
-    fill(header, h("h2", "Where the actions went"), names.length > 1 && chooser, again);
-    if (!chosen) show(lowest);
+    if (!names.length) return;
+    if (!names.includes(chosen)) {
+      chosen = games.reduce((a, b) => ((b.score ?? 0) < (a.score ?? 0) ? b : a)).play;
+    }
+    const onchange = ({ target }) => ((chosen = target.value), update(games));
+    if (names.length > 1 && !signal.aborted) setQuery({ game: chosen });
+    refill(header, names, () => [
+      h("h2", "Where the actions went"),
+      names.length > 1 && select({ "aria-label": "Game to explain", onchange }, names, chosen),
+    ]);
+    const game = games.find(({ play }) => play === chosen);
+    if (read.play !== chosen) fill(body, h("p.dim", "Perceiving its steps…"));
+    const isResting = isLive(game) && performance.now() < read.restsUntil;
+    const isStale = read.play !== chosen || (read.actions !== game.actions && !isResting);
+    if (isStale && !reading && !signal.aborted) show(game);
   }
 
-  async function show(play) {
-    chosen = play;
-    fill(body, h("p.dim", "Perceiving its steps…"));
+  /** After a failure, the next `update` tries again. */
+  async function show({ play, actions }) {
+    const began = performance.now();
+    reading = true;
     let content;
     try {
       const account = await get(path("runs", run, play, "explanation"));
       content = table(account, (step) => `#${path("runs", run, play)}?step=${step}`);
+      read = { play, actions, restsUntil: began + (1 + REST) * (performance.now() - began) };
     } catch (error) {
-      if (!(error instanceof Refused)) throw error;
+      if (!(error instanceof Refused)) reportError(error);
       content = h("p.problem", error.message);
+      read = { play };
     }
+    reading = false;
     if (chosen === play) fill(body, content);
+    else update(games);
   }
   return { element, update };
 }

@@ -2,7 +2,7 @@
 
 import { get, path } from "./api.js";
 import { empty, h, svg } from "./dom.js";
-import { compact, count, dollars, score } from "./format.js";
+import { compact, count, dollars, noteTags, score, withCode } from "./format.js";
 import { setPlace } from "./shell.js";
 import { plainTable } from "./table.js";
 
@@ -17,19 +17,22 @@ const COLOURS = 6;
 export const plotLink = (names) => `#/plot?${new URLSearchParams(names.map((n) => ["run", n]))}`;
 
 export async function plotView({ signal, query }) {
-  const runs = await Promise.all(query.getAll("run").map((name) => get(path("runs", name))));
+  const read = await Promise.allSettled(query.getAll("run").map((name) => get(path("runs", name))));
+  const runs = read.flatMap(({ value }) => value ?? []);
   if (!signal.aborted) setPlace("Score against tokens");
-  if (!runs.length) return empty("No run is chosen", "Tick some in the list of runs.");
+  if (!read.length) return empty("No run is chosen", "Tick some in the list of runs.");
   const series = runs.map(seriesOf);
   const about = "A large dot is a run's mean over its scored plays, and a small one is a play.";
-  const caveats = runs.flatMap((run) => run.caveats.map((text) => `${run.name}: ${text}`));
+  const caveats = read.flatMap(({ value: run, reason }) =>
+    run ? run.caveats.map((text) => `${run.name}: ${text}`) : reason.message,
+  );
   return h(
     "div.page",
     h("header", h("h1", "Score against tokens"), h("span.dim", about)),
     caveats.length > 0 &&
       h(
         "ul.caveats",
-        caveats.map((text) => h("li", text)),
+        caveats.map((text) => h("li", withCode(text))),
       ),
     drawing(series.filter(({ mean }) => mean)),
     plainTable(["Run", "Scored plays", "Score", "Tokens a play", "Cost"], series.map(legendRow)),
@@ -53,7 +56,7 @@ function legendRow({ run, plays, mean, colour }) {
   return [
     [h("i.dot", { class: colour }), h("a.name", { href: `#${path("runs", run.name)}` }, run.name)],
     `${plays.length} / ${run.plays.length}`,
-    score(mean.score),
+    [h("span.tags", noteTags(run)), " ", score(mean.score)],
     mean ? count(Math.round(mean.tokens)) : "–",
     dollars(run.cost),
   ];

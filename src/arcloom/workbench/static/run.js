@@ -1,9 +1,20 @@
 // One run: its totals, and each game's levels against the baseline.
 
-import { isLive, stateOf, stateTags } from "./activity.js";
+import { stateOf, stateTags } from "./activity.js";
 import { get, path, poll } from "./api.js";
 import { h, refill } from "./dom.js";
-import { NONE, compact, count, dollars, plural, score, tokens, when } from "./format.js";
+import {
+  NONE,
+  compact,
+  count,
+  dollars,
+  plural,
+  score,
+  scoreCell,
+  tokens,
+  when,
+  withCode,
+} from "./format.js";
 import { bindKeys, rowKeys } from "./keys.js";
 import { lossesPane } from "./losses.js";
 import { paint } from "./pixels.js";
@@ -11,7 +22,7 @@ import { sameThroughout, setPlace } from "./shell.js";
 import { steering } from "./steering.js";
 import { linkedTable, plainTable } from "./table.js";
 
-export async function runView({ signal }, name) {
+export async function runView({ signal, query }, name) {
   const link = (game) => `#${path("runs", name, game.play)}`;
   const games = linkedTable(columns(link), link);
   const about = h("span.dim");
@@ -19,7 +30,7 @@ export async function runView({ signal }, name) {
   const roles = h("div");
   const controls = steering(signal, name);
   const caveats = h("ul.caveats");
-  const losses = lossesPane(name);
+  const losses = lossesPane(signal, name, query.get("game"));
   const isSame = sameThroughout();
   let run;
 
@@ -28,13 +39,13 @@ export async function runView({ signal }, name) {
     () => (run.live ? 1000 : 3000),
     async () => {
       run = await get(path("runs", name));
-      if (signal.aborted || !isSame({ identity: run.time })) return;
+      if (signal.aborted || !isSame(run)) return;
       games.update(run.games);
       games.element.classList.toggle("no-model", !run.model_calls);
-      controls.update(run.games.filter(isLive));
+      controls.update(run.games);
       losses.update(run.games);
       caveats.hidden = !run.caveats.length;
-      refill(caveats, run.caveats, (all) => all.map((text) => h("li", text)));
+      refill(caveats, run.caveats, (all) => all.map((text) => h("li", withCode(text))));
       refill(about, run.time, () => [
         `${run.graph} · ${run.model ?? "no model"} · `,
         when(run.time),
@@ -54,7 +65,7 @@ export async function runView({ signal }, name) {
 
 function columns(link) {
   const name = (game) => h("a.name", { href: link(game), title: game.game_id }, game.play);
-  const state = (game) => [h("span.tags", stateTags(game)), h("div.reason", game.reason)];
+  const state = (game) => [h("span.tags", stateTags(game)), h("div.reason", withCode(game.reason))];
   const calls = (game) => (game.model_calls ? count(game.model_calls) : NONE);
   return [
     ["", (game) => game.board && paint(h("canvas.thumbnail"), game.board), "picture"],
@@ -64,16 +75,11 @@ function columns(link) {
       "Actions on each level, against the baseline",
       (game) => levels(game, link(game)),
       "",
-      (game) => game.levels_completed,
+      (game) => game.levels_won,
     ],
     ["Played by", players],
     ["Actions", (game) => count(game.actions), "number", (game) => game.actions],
-    [
-      "Score",
-      (game) => h("b", { title: game.unscored }, score(game.score)),
-      "number",
-      (game) => game.score,
-    ],
+    ["Score", scoreCell, "number", (game) => game.score],
     ["Calls", calls, "number usage", (game) => game.model_calls],
     ["Tokens", tokens, "number usage", (game) => game.input_tokens + game.output_tokens],
     ["Cost", (game) => dollars(game.cost), "number usage", (game) => game.cost],
@@ -96,7 +102,7 @@ function levels(game, link) {
   );
   return h(
     "div.levels",
-    Array.from({ length }, (_, index) => level(game, index, link)),
+    Array.from({ length }, (_, index) => level(game, index, link)).slice(game.first_level - 1),
   );
 }
 
@@ -123,9 +129,9 @@ function level(game, index, link) {
 function progress(run) {
   const won = run.statuses.filter((status) => status === "won").length;
   return [
-    ["Score", score(run.score)],
+    [["Score", ...run.notes].join(" · "), score(run.score)],
     ["Games won", `${won} / ${run.plays.length}`],
-    ["Levels won", `${run.levels_completed} / ${run.win_levels}`],
+    ["Levels won", `${run.levels_won} / ${run.levels_to_win}`],
     ["Actions", count(run.actions)],
   ];
 }

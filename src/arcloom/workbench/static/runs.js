@@ -2,7 +2,7 @@
 
 import { get, path, poll } from "./api.js";
 import { empty, h, refill } from "./dom.js";
-import { NONE, ago, count, dollars, score, statusTag, tokens, when } from "./format.js";
+import { NONE, ago, count, dollars, scoreCell, statusTag, tokens, when } from "./format.js";
 import { bindKeys, rowKeys } from "./keys.js";
 import { plotLink } from "./plot.js";
 import { openFiles, recordingLink } from "./recordings.js";
@@ -29,12 +29,12 @@ const RUN_COLUMNS = [
   ],
   [
     "Levels",
-    (run) => [run.levels_completed, h("span.dim", ` / ${run.win_levels}`)],
+    (run) => [run.levels_won, h("span.dim", ` / ${run.levels_to_win}`)],
     "number",
-    (run) => run.levels_completed,
+    (run) => run.levels_won,
   ],
   ["Actions", (run) => count(run.actions), "number", (run) => run.actions],
-  ["Score", (run) => h("b", score(run.score)), "number", (run) => run.score],
+  ["Score", scoreCell, "number", (run) => run.score],
   [
     "Calls",
     (run) => (run.model_calls ? count(run.model_calls) : NONE),

@@ -1,14 +1,21 @@
-// Pause, step, stop and hint: for one live game, or for a whole run when `play` is left out.
+// Pause, step, stop, hint and answer: for one game, or for a whole run when `play` is left out.
 
-import { Refused, path, send } from "./api.js";
-import { field, h, refill, select } from "./dom.js";
+import { isLive } from "./activity.js";
+import { commandNotes, sendCommand } from "./commands.js";
+import { field, fill, h, refill, select } from "./dom.js";
 import { bindKeys } from "./keys.js";
+import { questionBars } from "./questions.js";
 import { ask, toast } from "./shell.js";
+
+const UNREAD = "and it reads no advice. It is kept for a planner.";
 
 export function steering(signal, run, play) {
   const element = h("span.steering");
-  const post = (what, body) => send("POST", path("runs", run, what), { play, ...body });
+  const post = (what, body) => sendCommand(run, what, { play, ...body });
   const command = (command) => post("pause", { command });
+  const noteCommands = commandNotes(signal, run, play);
+  const questions = questionBars(run, play);
+  const cards = h("div.cards", { role: "status" });
   const whom = play ?? `every game of ${run}`;
   let state = {};
 
@@ -20,9 +27,8 @@ export function steering(signal, run, play) {
   const hint = () =>
     ask(`A hint for ${whom}`, "Send", hintFields(), async ({ text, rule, action }) => {
       const answers = await post("hint", { text, [rule]: action });
-      if (answers.every(({ outcome }) => outcome === "refused"))
-        throw new Refused(answers[0].reason);
-      toast(hintVerdict(answers));
+      const unread = answers.filter((answer) => answer.advice_unread).map(({ play }) => play);
+      if (unread.length) toast(`Only the explorer plays ${unread.join(", ")}, ${UNREAD}`);
     });
 
   const ifLive = (run) => () => state.live && run();
@@ -32,8 +38,18 @@ export function steering(signal, run, play) {
     ["h", "Give a hint", ifLive(hint)],
   ]);
 
-  /** `games` are those that are live. The buttons follow what was last asked of them. */
-  function update(games) {
+  if (!signal.aborted) fill(document.getElementById("banner"), cards, questions.element);
+
+  /** The buttons follow what was last asked of the games that are live. */
+  function update(all) {
+    const games = all.filter(isLive);
+    noteCommands(all);
+    questions.update(games);
+    refill(
+      cards,
+      games.filter(({ card }) => card).map((game) => (play ? "" : `${game.play}: `) + game.card),
+      (notes) => notes.map((note) => h("p", note)),
+    );
     const [live, held] = [games.length > 0, games.some(isHeld)];
     const stepping = games.some((game) => game.stepping);
     state = { live, held, stepping };
@@ -61,12 +77,6 @@ export function steering(signal, run, play) {
 function isHeld({ asked, paused, stepping }) {
   const newest = asked.findLast((command) => ["pause", "step", "continue"].includes(command));
   return newest ? newest !== "continue" : Boolean(paused || stepping);
-}
-
-function hintVerdict(answers) {
-  const unread = answers.filter(({ advice_unread }) => advice_unread).map(({ play }) => play);
-  if (!unread.length) return "Sent. It is read at the next turn.";
-  return `Only the explorer plays ${unread.join(", ")}, and it reads no advice. It is kept for a planner.`;
 }
 
 function hintFields() {

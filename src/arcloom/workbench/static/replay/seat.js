@@ -47,9 +47,7 @@ export function seatPane(signal, reel, cursor, board) {
   async function handBack() {
     release();
     await send("DELETE", address);
-    toast(
-      `You have left the seat.${reel.game.paused ? " The game stays paused until you continue." : ""}`,
-    );
+    if (reel.game.paused) toast("The game stays paused until you continue.");
     await reel.refresh();
   }
 
@@ -98,7 +96,6 @@ export function seatPane(signal, reel, cursor, board) {
 
   function obstacleTo(id) {
     if (reel.game.paused) return "The game is paused: press Continue, or One turn.";
-    if (reel.game.working) return "The model's last request has yet to end.";
     if (id && reel.step(reel.game.last)?.state === "GAME_OVER") {
       return "The game is over: RESET (Shift+R) starts the level again.";
     }

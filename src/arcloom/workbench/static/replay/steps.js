@@ -66,6 +66,7 @@ export function stepList(signal, reel, cursor, redraw) {
 function markOf(step) {
   if (step.index && step.levels_completed > step.level) return "level";
   if (step.levels_completed < step.level) return "restart";
+  if (step.index && step.action === "RESET") return "reset";
   if (step.state === "GAME_OVER") return "death";
   if (step.miss) return "miss";
   return step.expect && step.known && "held";

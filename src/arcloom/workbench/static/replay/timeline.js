@@ -8,6 +8,7 @@ import { SPEEDS } from "./cursor.js";
 const JUMPS = [
   ["m M", "miss", "Miss"],
   ["d D", "death", "Death"],
+  ["x X", "reset", "Reset"],
   ["l L", "level", "Level"],
 ];
 // Marks closer than one part in so many would be drawn on the same pixel.
@@ -158,6 +159,7 @@ function ticks(game) {
     row("held", 11, 15),
     row("miss", 6, crowded ? 10 : 15),
     row("death", 1, 15),
+    row("reset", 7, 15),
     row("restart", 1, 15),
     row("steered", 0, 6),
   );

@@ -1,8 +1,8 @@
-// One turn's messages: what the model was shown, thought and ran, and what came of it.
+// One turn's messages: what the model was shown, thought and called, and what came of it.
 
 import { getBlob } from "../api.js";
 import { fill, h } from "../dom.js";
-import { count, plural, statusTag } from "../format.js";
+import { count, plural, statusTag, withCode } from "../format.js";
 import { showDialog } from "../shell.js";
 
 // Longer texts are folded, so that a whole turn can be taken in at once. The harness's own words
@@ -105,7 +105,7 @@ function blocks(event, picture) {
       return block(
         "ended",
         ["The game ended ", statusTag(event.status)],
-        event.reason && h("p", event.reason),
+        event.reason && h("p", withCode(event.reason)),
       );
     default:
       return null;
@@ -134,13 +134,14 @@ function said(message, picture) {
   if (speaker === "human") {
     const pictures =
       message.pictures.length > 0 && h("div.pictures", message.pictures.map(picture));
-    return block("shown", ["Shown", role], pictures, folded("pre", text, OUR_LINES));
+    const title = message.joined ? "Shown with the last result" : "Shown";
+    return block("shown", [title, role], pictures, folded("pre", text, OUR_LINES));
   }
   return [
     message.reasoning && block("thought", ["Thought", role], folded("p", message.reasoning)),
     text && block("thought", ["Said", role], folded("p", text)),
     ...message.calls.map((call) =>
-      block("ran", ["Ran", h("code", call.tool), role], callArguments(call)),
+      block("called", ["Called", h("code", call.tool), role], callArguments(call)),
     ),
   ];
 }
@@ -171,7 +172,7 @@ function plannedSteps(json) {
 }
 
 function note(title, text) {
-  return block("note", title, h("p", text));
+  return block("note", title, h("p", withCode(text)));
 }
 
 function block(kind, title, ...content) {

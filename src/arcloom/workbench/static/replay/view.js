@@ -1,39 +1,19 @@
-// The replay: puts its panes together, and draws them at most once a screen frame.
+// The replay: puts its panes together.
 
-import { poll } from "../api.js";
 import { empty, h } from "../dom.js";
+import { withCode } from "../format.js";
 import { bindKeys } from "../keys.js";
 import { gamePlace } from "../place.js";
-import { setQuery } from "../shell.js";
 import { boardPane } from "./board.js";
-import { Cursor } from "./cursor.js";
 import { forkButton } from "./fork.js";
 import { inspectorPane } from "./inspector.js";
-import { Reel } from "./reel.js";
 import { seatPane } from "./seat.js";
 import { stepList } from "./steps.js";
 import { timelinePane } from "./timeline.js";
+import { viewing } from "./viewing.js";
 
 export async function replayView({ signal, query }, run, play) {
-  let draw = () => {};
-  let scheduled = false;
-  const redraw = () => {
-    if (scheduled) return;
-    scheduled = true;
-    requestAnimationFrame(() => {
-      scheduled = false;
-      if (!signal.aborted) draw();
-    });
-  };
-
-  const reel = new Reel(signal, run, play, redraw);
-  const cursor = new Cursor(signal, reel, redraw);
-  await poll(
-    signal,
-    () => (reel.live ? 350 : 3000),
-    () => reel.refresh(),
-  );
-
+  const { reel, cursor, redraw, show } = await viewing({ signal, query }, run, play);
   if (signal.aborted) return null;
 
   const list = stepList(signal, reel, cursor, redraw);
@@ -47,8 +27,7 @@ export async function replayView({ signal, query }, run, play) {
   bindKeys(signal, "Steps", [...timeline.keys, ...inspector.keys, ...fork.keys]);
   bindKeys(signal, "Board", [...board.keys, ...seat.keys]);
 
-  draw = () => {
-    cursor.keepUp();
+  show(() => {
     const { step, index, frame } = cursor;
     const rows = list.draw(cursor.rushing && step ? step.index : index);
     if (cursor.rushing) reel.wantBoardOnly(index);
@@ -60,12 +39,9 @@ export async function replayView({ signal, query }, run, play) {
     showState(reel.game);
     unopened.hidden = reel.game.last >= 0;
     if (!unopened.hidden) unopened.replaceChildren(notOpened(reel));
-    const place = cursor.following && reel.live ? {} : { step: index, frame };
-    setQuery({ ...place, map: board.showsMap() ? 1 : null });
-  };
+    return { frame, map: board.showsMap() ? 1 : null };
+  });
 
-  const number = (name) => (/^\d+$/.test(query.get(name)) ? Number(query.get(name)) : null);
-  cursor.seek(number("step") ?? (reel.live ? Infinity : 0), number("frame"));
   reel.want(cursor.index, []);
   const panes = [list, board, inspector, seat, timeline].map((pane) => pane.element);
   return h("div.replay", panes, unopened);
@@ -74,5 +50,5 @@ export async function replayView({ signal, query }, run, play) {
 function notOpened({ live, game }) {
   if (live)
     return empty("This game hasn't opened yet", "It appears here as soon as its turn comes.");
-  return empty("This game never opened", game.reason);
+  return empty("This game never opened", withCode(game.reason));
 }

@@ -2,6 +2,8 @@
 
 import { h, refill } from "../dom.js";
 
+const SECTION = /^\s*(kind\s|(game|level)\s*(:|#|\d|$))/i;
+
 export function editorPane(oninput) {
   const area = h("textarea", {
     "aria-label": "Rules",
@@ -37,14 +39,18 @@ export function editorPane(oninput) {
     area.scrollTop = (lines.children[line - 1]?.offsetTop ?? 0) - area.clientHeight / 2;
   }
 
-  /** Whole lines, after the caret's. The browser's own Undo takes them back. */
+  /** Whole lines, after the section that holds the caret. The browser's Undo takes them back. */
   function insert(text) {
-    const caret = area.selectionStart || area.value.length;
-    const found = area.value.indexOf("\n", caret);
-    const end = found < 0 ? area.value.length : found;
+    const rows = area.value.split("\n");
+    const caret = area.value.slice(0, area.selectionStart || undefined).split("\n").length;
+    const next = rows.findIndex((row, place) => place >= caret && SECTION.test(row));
+    const section = rows.slice(0, next < 0 ? undefined : next);
+    // A comment just above the next section is about that one.
+    const last = section.findLastIndex((row) => !/^(\s*|#.*)$/.test(row));
+    const end = section.slice(0, last + 1).join("\n").length;
     area.focus();
     area.setSelectionRange(end, end);
-    document.execCommand("insertText", false, area.value[end - 1] === "\n" ? text : `\n${text}`);
+    document.execCommand("insertText", false, `\n${text}`);
   }
 
   const show = (text) => (area.value = text);

@@ -18,7 +18,7 @@ export function mistakeLine({ line, reason }, goTo) {
 }
 
 export function levelLine(checked, jump) {
-  const { level, outcomes, first, last } = checked;
+  const { level, outcomes, first, last, foresees } = checked;
   const right = outcomes.filter((outcome) => outcome === "right").length;
   const wrong = wrongSteps(checked).length;
   const reached = first + outcomes.length - 1;
@@ -27,7 +27,8 @@ export function levelLine(checked, jump) {
   return [
     h("h2", `Level ${level}`),
     h("span.dim", `steps ${count(first)}–${count(last)}`),
-    h("span.tag", { class: right && !wrong && "won" }, `${plural(right, "step")} predicted`),
+    h("span.tag", { class: foresees && !wrong && "won" }, `${plural(right, "step")} predicted`),
+    right > 0 && !foresees && h("span.tag.missed", "but no change"),
     wrong > 0 && h("span.tag.failed", `${count(wrong)} wrong`),
     reached < last && h("span.tag.missed", `too slow to check past step ${count(reached)}`),
     h("span.jump-wrong.right", button("Previous wrong", true), button("Next wrong", false)),

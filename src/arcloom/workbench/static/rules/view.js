@@ -1,13 +1,13 @@
 // A game's rules beside its replay. Each edit is checked against the level in view.
 
-import { get, poll, send, sleep } from "../api.js";
-import { empty, h, refill } from "../dom.js";
+import { get, send, sleep } from "../api.js";
+import { h, refill } from "../dom.js";
+import { markdown } from "../format.js";
 import { bindKeys } from "../keys.js";
 import { gamePlace } from "../place.js";
-import { Cursor } from "../replay/cursor.js";
-import { Reel } from "../replay/reel.js";
 import { timelinePane } from "../replay/timeline.js";
-import { setQuery, showDialog, toast } from "../shell.js";
+import { unopened, viewing } from "../replay/viewing.js";
+import { showDialog, toast } from "../shell.js";
 import { boardsPane } from "./boards.js";
 import { Draft } from "./draft.js";
 import { editorPane } from "./editor.js";
@@ -19,29 +19,12 @@ const RETRY_MILLISECONDS = 2000;
 const MAX_FILE_BYTES = 200_000;
 
 export async function rulesView({ signal, query }, run, play) {
-  let draw = () => {};
-  let scheduled = false;
-  const redraw = () => {
-    if (scheduled) return;
-    scheduled = true;
-    requestAnimationFrame(() => {
-      scheduled = false;
-      if (!signal.aborted) draw();
-    });
-  };
-  const reel = new Reel(signal, run, play, redraw);
-  const cursor = new Cursor(signal, reel, redraw);
+  const { reel, cursor, redraw, show } = await viewing({ signal, query }, run, play);
   const address = `${reel.address}/rules`;
-  await poll(
-    signal,
-    () => (reel.live ? 1000 : 3000),
-    () => reel.refresh(),
-  );
   const { name, blank, played, reference } = await get(address);
   if (signal.aborted) return null;
   const showState = gamePlace(signal, { run, play, plays: reel.game.plays }, "rules");
-  if (reel.game.last < 0)
-    return empty("This game hasn't opened", "Rules need a board to describe.");
+  if (reel.game.last < 0) return unopened(reel, show, showState);
 
   /** The last answer, with what it was `asked`. */
   let checked = { asked: {} };
@@ -95,7 +78,7 @@ export async function rulesView({ signal, query }, run, play) {
   }
 
   const showReference = () =>
-    showDialog("The rule language", h("pre", reference)).classList.add("wide");
+    showDialog("The rule language", h("div.prose", markdown(reference))).classList.add("wide");
   const tools = h(
     "header",
     h("button", { onclick: showReference }, "Reference"),
@@ -110,8 +93,7 @@ export async function rulesView({ signal, query }, run, play) {
     timeline.element,
   );
 
-  draw = () => {
-    cursor.keepUp();
+  show(() => {
     reel.wantBoardOnly(cursor.index);
     if (!checking && !isFresh()) check();
     const { mistake, asked, kinds, fired } = checked;
@@ -122,10 +104,13 @@ export async function rulesView({ signal, query }, run, play) {
     const moved = asked.text?.split("\n").length !== draft.text.split("\n").length;
     editor.mark(moved ? {} : marks);
     refill(problem, mistake ?? null, () => mistake && mistakeLine(mistake, editor.goTo));
-    refill(level, [checked.level, checked.first, checked.last, checked.outcomes, !mistake], () =>
-      checked.outcomes
-        ? levelLine(checked, jump)
-        : h("span.dim", mistake ? "Not checked" : "Checking…"),
+    refill(
+      level,
+      [checked.level, checked.first, checked.last, checked.outcomes, checked.foresees, !mistake],
+      () =>
+        checked.outcomes
+          ? levelLine(checked, jump)
+          : h("span.dim", mistake ? "Not checked" : "Checking…"),
     );
     if (step) {
       boards.draw(step, verdict);
@@ -136,13 +121,11 @@ export async function rulesView({ signal, query }, run, play) {
     element.ariaBusy = !isFresh();
     timeline.draw();
     showState(reel.game);
-    setQuery(cursor.following && reel.live ? {} : { step: cursor.index });
-  };
+  });
 
   const toWrong = ["w W", "Next, previous wrong step", (key) => jump(key > 0)];
   bindKeys(signal, "Steps", [...timeline.keys, toWrong]);
   showDraft();
-  cursor.seek(/^\d+$/.test(query.get("step")) ? Number(query.get("step")) : 0);
   return element;
 }
 
