@@ -109,7 +109,7 @@ def _trial(stretch: _Stretch, text: str, level: int, first: int, last: int) -> T
     verdicts: list[Verdict] = []
     while len(verdicts) < len(moments) and time.thread_time() < deadline:
         verdicts.append(_judge(model, replay, moments[len(verdicts)]))
-    return Trial(model, level, first, last, tuple(verdicts), replay.proof() is not None)
+    return Trial(model, level, first, last, tuple(verdicts), replay.foresees)
 
 
 def _judge(model: RuleModel, replay: Replay, moment: Moment) -> Verdict:

@@ -91,8 +91,9 @@ def _app(library: Library, seer: overlays.Seer) -> FastAPI:
         app.include_router(routes.router, prefix="/api")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
 
+    @app.exception_handler(OSError)  # Such as a full disk, or a run deleted while it is read.
     @app.exception_handler(UserError)
-    def refuse(_: Request, error: UserError) -> Json:
+    def refuse(_: Request, error: Exception) -> Json:
         return refusal(400, library.settings.redact(str(error)))
 
     @app.exception_handler(RequestValidationError)

@@ -63,7 +63,7 @@ def test_a_reset_is_marked_and_a_call_that_was_sent_back_is_not_said_to_have_run
         arcloom.play("keys", name="r", graph=graph, max_actions=2, **model.settings)
     page = visit("/runs/r/keys-0")
     expect(page.locator(".block.refused")).to_contain_text("sent back")
-    expect(page.locator(".transcript h4", has_text="act")).to_have_text(["Calledact"] * 2)
+    expect(page.locator(".transcript h4:has(code)")).to_have_text(["Calledact"] * 2)
     expect(page.locator(".track path.reset")).to_have_attribute("d", re.compile("^M2000 "))
     press_to_reach(page, "x", 2)
 

@@ -117,9 +117,14 @@ class Replay:
         """Such a model is worth keeping, even if the next level is beyond it."""
         return self._moments[-1].won and self.last_predicted == self._moments[-1].index
 
+    @property
+    def foresees(self) -> bool:
+        """Whether it has predicted a change, or an ending where nothing else changed."""
+        return bool(self.predicted_cells if self.changed_cells else self.predicted_endings)
+
     def proof(self) -> dict[str, Any] | None:
-        """The fields of a `Proven`, if it foresaw a change, or an ending where nothing changed."""
-        if not (self.predicted_cells if self.changed_cells else self.predicted_endings):
+        """The fields of a `Proven`. Only a model that has predicted something is worth keeping."""
+        if not self.foresees:
             return None
         level = self._moments[self.last_predicted - 1].level
         return {"source": self.rules.source, "level": level, "steps": self.predicted}
