@@ -54,9 +54,11 @@ def _summarise(chat: Chat, room: int) -> str:
     transcript = "\n".join(f"{said.speaker}: {said.words}" for said in chat.plain[1:])
     with suppress(Overflow):
         chat.tell(request)
-        # Some servers can't forbid a call, and then the model may make one instead.
-        if (summary := chat.ask(context.tool_schemas(), "none").text).strip() not in ("", NO_REPLY):
-            return summary
+        reply = chat.ask(context.tool_schemas(), "none")
+        # Some servers can't forbid a call, and then the model may play on instead.
+        plays_on = reply.tool_calls and not _NOTES_HEADING.search(reply.text)
+        if not plays_on and reply.text.strip() not in ("", NO_REPLY):
+            return reply.text
     # Without tools, pictures and the middle of the story, it is a fraction of the size.
     aside, quarter = context.conversation("summariser"), len(transcript) // 4
     aside.restart(system_prompt(context))

@@ -80,3 +80,15 @@ def test_delta_recaps_the_steps_and_the_board_that_its_briefings_had_told():
         opening = "".join(texts(request)[1:])
         assert "Earlier steps:" in opening and "The board now:" in opening
         assert count_pictures(request) == 1
+
+
+def test_the_words_beside_a_call_that_was_forbidden_are_not_taken_for_the_summary():
+    def playing_on(request):
+        if request.get("tool_choice") == "none":
+            return Answer("Left it is.", calls=act(Action(3)).calls)
+        return pacing(request)
+
+    with model_server(playing_on) as model:
+        play("keys", max_actions=12, context_window=12_000, **model.settings)
+    opening = texts(model.requests[-1])[1]
+    assert "I was pacing." in opening and "Left it is." not in opening
