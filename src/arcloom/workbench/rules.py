@@ -1,12 +1,15 @@
 """Routes for writing a game's rules beside its replay."""
 
+import re
 from collections import Counter
 from hashlib import sha256
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from arcloom import files
 from arcloom.arena.errors import UserError
 from arcloom.arena.rules import RuleError
 from arcloom.arena.rules.model import KEYS, VERSION
@@ -14,36 +17,52 @@ from arcloom.journal.entries import entry_from
 from arcloom.log.facts import RECORDED_GAME
 from arcloom.runtime.prompts import Prompts
 from arcloom.workbench.journal import TheJournal
-from arcloom.workbench.library import TheGame
+from arcloom.workbench.library import Library, Opened, TheGame, TheLibrary
+from arcloom.workbench.recordings import CONTENT
 from arcloom.workbench.replies import Json, digits
 from arcloom.workbench.rules_trial import Trial, try_rules
 from arcloom.workbench.steps import MAX_STEP
 from arcloom.worlds.rule_model.events import RulesGiven
 from arcloom.worlds.sandbox.kept import KIND, Kept
 
+# A recording may call its game anything, and a file's name holds 255 bytes.
+MAX_NAME = 50
+
 router = APIRouter(prefix="/runs/{run}/{play}/rules")
 
 
-class Draft(BaseModel, extra="forbid"):
+class Text(BaseModel, extra="forbid"):
     text: str
+
+
+class Draft(Text):
     step: Annotated[int, Field(ge=0, le=MAX_STEP)]
 
 
 @router.get("")
-def beginnings(game: TheGame) -> Json:
-    """`name` is the same for all plays that one text of rules would fit."""
+def beginnings(library: TheLibrary, game: TheGame) -> Json:
+    """The texts to begin from. `saved` is the user's own."""
+    file = _file(library, game)
     opening = next(game.log.steps(0, 1), None)
     offered = opening.observation.available if opening else ()
     actions = " ".join(name for name, number in KEYS.items() if number in offered)
     played = [given for given in game.log.events(RulesGiven) if given.event.source][-1:]
     return Json(
         {
-            "name": " ".join(_game_and_disguise(game)).strip(),
+            "name": file.stem.replace("+", " "),
+            "file": str(file),
+            "saved": file.read_text("utf-8-sig", "replace") if file.is_file() else None,
             "blank": f"rules {VERSION}\n" + (f"actions {actions}\n" if actions else ""),
             "played": played[0].event.source if played else None,
             "reference": Prompts().render("rules/reference"),
         }
     )
+
+
+@router.put("")
+def save(library: TheLibrary, game: TheGame, draft: Text) -> Json:
+    files.write(_file(library, game), draft.text)
+    return Json({})
 
 
 @router.post("/check")
@@ -97,6 +116,12 @@ def keep(game: TheGame, journal: TheJournal, draft: Draft) -> Json:
         id_ = sha256(f"{name}/{disguise}/{level}/{fields is model}".encode()).hexdigest()[:8]
         journal.put(entry_from({"id": id_, **common, **fields}))
     return Json({"level": level})
+
+
+def _file(library: Library, game: Opened) -> Path:
+    """One for all plays that one text would fit. A recording that names no game has its own."""
+    parts = [re.sub(r"\W", "_", part)[:MAX_NAME] for part in _game_and_disguise(game) if part]
+    return library.settings.home / "rules" / f"{'+'.join(parts) or game.log.fact(CONTENT)}.rules"
 
 
 def _game_and_disguise(game: TheGame) -> tuple[str, str]:

@@ -1,15 +1,19 @@
 """Writing a game's rules beside its replay: the routes, and the page in a browser."""
 
 import re
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
 from arcloom import play
+from arcloom.arena.recordings import write_recording
 from arcloom.workbench import rules_trial
 from tests.library.workbench.looking import button
 from tests.library.workbench.plays import KEYS, LEVEL, MARKUP
 from tests.support.model import call, in_order, model_server, texts
+from tests.support.playing import log_of
+from tests.support.workbench import serving
 from tests.support.worlds import RULES
 
 TURNS_LEFT = RULES.replace("turn(1)", "turn(3)")
@@ -116,3 +120,25 @@ def test_rules_are_written_and_mended_beside_the_replay(visit):
     editor.fill(RULES)
     expect(page.locator(".trial > header")).to_have_text(re.compile("7 steps predictedP"))
     expect(page.locator(".grid .wrong")).to_have_count(0)
+
+
+@pytest.mark.slow
+def test_rules_for_a_dropped_recording_outlast_the_server_and_the_browser(browser):
+    with log_of("demo") as log:
+        write_recording(Path("named.jsonl"), "keys-v1", log.steps(0, 3))
+    lines = Path("named.jsonl").read_bytes().replace(b"keys-v1", b"").splitlines(keepends=True)
+
+    def editor(page, workbench, length):
+        page.goto(workbench.url)
+        file = {"name": "play.jsonl", "mimeType": "", "buffer": b"".join(lines[:length])}
+        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_role("link", name="Rules", exact=True).click()
+        return page.get_by_role("textbox", name="Rules")
+
+    with serving() as workbench, browser.new_page() as page:
+        box = editor(page, workbench, 3)
+        with page.expect_response(lambda response: response.request.method == "PUT"):
+            box.fill(RULES)
+    with serving() as workbench, browser.new_page() as page:
+        expect(editor(page, workbench, 2)).to_have_value("rules 1\nactions up down left right\n")
+        expect(editor(page, workbench, 3)).to_have_value(RULES)

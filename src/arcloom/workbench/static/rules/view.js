@@ -21,7 +21,7 @@ const MAX_FILE_BYTES = 200_000;
 export async function rulesView({ signal, query }, run, play) {
   const { reel, cursor, redraw, show } = await viewing({ signal, query }, run, play);
   const address = `${reel.address}/rules`;
-  const { name, blank, played, reference } = await get(address);
+  const { name, file, saved, blank, played, reference } = await get(address);
   if (signal.aborted) return null;
   const showState = gamePlace(signal, { run, play, plays: reel.game.plays }, "rules");
   if (reel.game.last < 0) return unopened(reel, show, showState);
@@ -36,7 +36,9 @@ export async function rulesView({ signal, query }, run, play) {
     redraw();
   });
   const showDraft = () => (editor.show(draft.text), redraw());
-  const draft = new Draft(signal, name || reel.address, played ?? blank, showDraft);
+  // Version 0.2 kept the rules of a recording that names no game by the file's name.
+  const older = localStorage.getItem(`arcloom rules 1 ${reel.address}`);
+  const draft = new Draft(signal, address, name, saved ?? older ?? played ?? blank, showDraft);
   const boards = boardsPane((rows) => editor.insert(kindFrom(rows, draft.text)));
   const timeline = timelinePane(reel, cursor);
   const problem = h("footer", { role: "status" });
@@ -83,7 +85,14 @@ export async function rulesView({ signal, query }, run, play) {
     "header",
     h("button", { onclick: showReference }, "Reference"),
     h("button", { onclick: async () => chooseText(draft, await get(address)) }, "Open…"),
-    h("button", { onclick: () => download(`${name || "game"}.rules`, draft.text) }, "Download"),
+    h(
+      "button",
+      {
+        onclick: () => download(`${name}.rules`, draft.text),
+        title: `Each key is saved in ${file}`,
+      },
+      "Download",
+    ),
     h("button.right", { onclick: keep }, "Keep in the journal"),
   );
   const element = h(
