@@ -18,10 +18,3 @@ def checkout(tmp_path):
             (tmp_path / "checkout" / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(ROOT / name, tmp_path / "checkout" / name)
     return tmp_path / "checkout"
-
-
-@pytest.fixture(autouse=True)
-def little_bytecode(monkeypatch):
-    """Compiling every installed module would take most of these tests' time."""
-    monkeypatch.setenv("UV_COMPILE_BYTECODE", "false")
-    monkeypatch.delenv("VIRTUAL_ENV", raising=False)

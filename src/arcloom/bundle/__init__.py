@@ -1,1 +1,1 @@
-"""Makes a checkout into an offline package and a Kaggle notebook."""
+"""Makes a clone or a project into an offline package and a Kaggle notebook."""

@@ -2,23 +2,25 @@
 
 import json
 import os
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
 
 from dotenv import dotenv_values
 
+from arcloom import starter
 from arcloom.arena.errors import UserError
-from arcloom.bundle.imports import files_under, imported_names, located, published_as
+from arcloom.bundle.imports import imported_names, located, published_as
 from arcloom.bundle.launcher import JOURNAL_FILE
 from arcloom.journal.entries import Filter
 from arcloom.journal.exchange import as_lines, exported
 from arcloom.journal.stores import open_journal
 from arcloom.models.providers import SEAT
+from arcloom.project.library import files_under
+from arcloom.redaction import secret_variables
 from arcloom.rewiring.spec.references import split
 from arcloom.rewiring.spec.schema import GraphSpec
-from arcloom.run.launch import spec_for
+from arcloom.run.launch import TIMED_ACTIONS, spec_for
 from arcloom.settings import Settings
 
 GRAPH_FILE = "arcloom-graph.json"
@@ -26,11 +28,10 @@ GRAPH_FILE = "arcloom-graph.json"
 LEFT_BEHIND = frozenset(
     {"games_dir", "api", "arc_base_url", "environments_dir", "recordings_dir", "operation_mode"}
     | {"rate_limit", "seeds", "watch", "pace", "competition", "max_time", "ray"}
-    | {"graph", "player", "perceiver", "hints_file", "model", "role_models"}
+    | {"graph", "player", "perceiver", "hints_file"}
 )
 PRIVATE_NAMES = (".env", ".env.*", "*.env", "kaggle.json", "access_token", "*.pem", "*.key")
 RUN_NAMES = ("run.json", "log.db*", "journal.db*", "*.recording.jsonl")
-SECRET_ENDINGS = ("KEY", "TOKEN", "SECRET", "PASSWORD")
 # Real keys are longer. Shorter values are stand-ins such as "not-needed", which prose may hold.
 SHORTEST_SECRET = 16
 
@@ -56,11 +57,17 @@ class Contents:
             self._add(path)
         if journal:
             self.files[JOURNAL_FILE] = _journal(settings)
-        self.uses_python = "python" in spec.tools and bool(spec.models)
+        for file in (file for name in starter.FOLDERS for file in files_under(starter.ROOT / name)):
+            for module in imported_names(file, file.read_bytes()) if file.is_file() else ():
+                self._add_module(module, file, starter.ROOT)
         kept = settings.model_fields_set - LEFT_BEHIND
         if not spec.models:
-            kept.discard("openai_base_url")  # Or the notebook would wait for that server.
-        self.variables = {"ARCLOOM_GRAPH": GRAPH_FILE} | {
+            # Or the notebook would wait for a server that nothing asks.
+            kept -= {"openai_base_url", "model", "role_models"}
+        self.variables = {
+            "ARCLOOM_GRAPH": GRAPH_FILE,
+            "ARCLOOM_MAX_ACTIONS": str(TIMED_ACTIONS),
+        } | {
             Settings.variable(name): value if isinstance(value, str) else json.dumps(value)
             for name, value in settings.model_dump(mode="json", include=kept).items()
         }
@@ -109,31 +116,20 @@ def _journal(settings: Settings) -> bytes:
         return as_lines(entries).encode()
 
 
-def wheel_files(wheel: Path) -> Iterator[tuple[str, bytes]]:
-    with zipfile.ZipFile(wheel) as archive:
-        for name in archive.namelist():
-            yield name, archive.read(name)
-
-
-def check_public(files: Mapping[str, bytes], checkout: Path) -> None:
+def check_public(files: Mapping[str, bytes], project: Path) -> None:
     """Refuse a file that holds keys or a run, or in which a key of yours has been pasted."""
-    sources: list[Mapping[str, str | None]] = [os.environ]
-    sources += [dotenv_values(at / ".env", encoding="utf-8-sig") for at in (checkout, Path())]
-    secrets = [
-        (variable, value.strip().encode())
-        for source in sources
-        for variable, value in source.items()
-        if variable.upper().endswith(SECRET_ENDINGS) and value and len(value) >= SHORTEST_SECRET
-    ]
+    sources = [dotenv_values(at / ".env", encoding="utf-8-sig") for at in (project, Path())]
+    secrets = list(secret_variables(os.environ, *sources))
     for path, content in files.items():
         _check_name(Path(path).name, path)
         for variable, secret in secrets:
-            if secret.strip() and secret in content:
+            if len(secret) >= SHORTEST_SECRET and os.fsencode(secret) in content:
                 raise UserError(f"{path} holds the value of {variable}. Take it out.")
 
 
 def _check_name(name: str, path: str) -> None:
-    if any(fnmatch(name.lower(), pattern) for pattern in PRIVATE_NAMES + RUN_NAMES):
+    is_private = any(fnmatch(name.lower(), pattern) for pattern in PRIVATE_NAMES + RUN_NAMES)
+    if is_private and name != ".env.example":
         raise UserError(f"A bundle holds no keys and no runs, so it can't hold {path}. Move it.")
 
 

@@ -2,7 +2,6 @@
 
 import ast
 import sys
-from collections.abc import Iterator
 from functools import cache
 from importlib.machinery import PathFinder
 from importlib.metadata import distribution, packages_distributions
@@ -38,16 +37,6 @@ def located(module: str, folder: Path) -> list[Path]:
         return []
     places = spec.submodule_search_locations or ([spec.origin] if spec.origin else [])
     return list(dict.fromkeys(Path(place).resolve() for place in places))
-
-
-def files_under(path: Path) -> Iterator[Path]:
-    """A file itself, or all in a folder but for hidden ones and Python's caches."""
-    if not path.is_dir():
-        yield path
-        return
-    for child in sorted(path.iterdir()):
-        if not child.name.startswith(".") and child.name != "__pycache__":
-            yield from files_under(child)
 
 
 _distributions = cache(packages_distributions)

@@ -2,51 +2,39 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from arcloom.bundle.target import ACCELERATORS, Target
+
 COMPETITION = "arc-prize-2026-arc-agi-3"
 NOTEBOOK_FILE = "submission.ipynb"
-# Kaggle's names. Its command line reads them from the kernel's metadata, not from the notebook's.
-ACCELERATORS = {
-    "cpu": "",
-    "t4": "NvidiaTeslaT4",
-    "p100": "NvidiaTeslaP100",
-    "rtx6000": "NvidiaRtxPro6000",
-}
 INTRODUCTION = """\
 # arcloom for ARC-AGI-3
 
-Made by `arcloom bundle`. Saving it writes a placeholder submission and tries a few actions on a
-bundled game. The competition's rerun plays every game that the gateway offers."""
+Made by `arcloom bundle`. Saving it rehearses on a bundled game, and writes a placeholder submission
+if that passes. The competition's rerun plays every game that the gateway offers."""
 SETTINGS_CELL = """\
 import os
 
 GATEWAY = os.environ.get("ARCLOOM_GATEWAY") or {gateway!r}
 MAX_TIME = {max_time!r}  # Seconds, counted from the start of the last cell.
 SERVE = {serve!r}  # A shell command that starts a model server, if any.
+INPUTS = {inputs!r}  # That command gets the folder of each as a variable.
 SETTINGS = {settings}"""
-
-
-@dataclass(frozen=True)
-class Target:
-    """Where and how the notebook will run. `user` is a Kaggle account's name."""
-
-    gateway: str
-    max_time: float
-    serve: str
-    pythons: tuple[str, ...]
-    accelerator: str
-    user: str
 
 
 def notebook(target: Target, variables: Mapping[str, str]) -> dict[str, Any]:
     lines = "".join(f"    {name!r}: {value!r},\n" for name, value in variables.items())
+    inputs = {
+        f"{kind}{number if number > 1 else ''}": source
+        for kind, sources in (("MODEL", target.kaggle_model), ("DATASET", target.dataset))
+        for number, source in enumerate(sources, 1)
+    }
     code = {
-        "settings": SETTINGS_CELL.format(**vars(target), settings=f"{{\n{lines}}}"),
+        "settings": SETTINGS_CELL.format(**vars(target), inputs=inputs, settings=f"{{\n{lines}}}"),
         "launcher": Path(__file__).with_name("launcher.py").read_text(encoding="utf-8"),
-        "main": "main(GATEWAY, MAX_TIME, SERVE, SETTINGS)",
+        "main": "main(GATEWAY, MAX_TIME, SERVE, INPUTS, SETTINGS)",
     }
     unrun: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
     cells = [{"id": "about", "cell_type": "markdown", "source": INTRODUCTION}]
@@ -81,11 +69,12 @@ def kernel_metadata(target: Target) -> dict[str, Any]:
         "is_private": True,
         "enable_gpu": target.accelerator != "cpu",
         **({"machine_shape": shape} if shape else {}),
+        **({"docker_image": target.image} if target.image else {}),
         "enable_internet": False,
-        "dataset_sources": [dataset_metadata(target)["id"]],
+        "dataset_sources": [dataset_metadata(target)["id"], *target.dataset],
         "competition_sources": [COMPETITION],
         "kernel_sources": [],
-        "model_sources": [],
+        "model_sources": list(target.kaggle_model),
     }
 
 

@@ -1,14 +1,15 @@
-"""Builds the checkout's wheel, and fetches the others for Kaggle's Python and platform."""
+"""Fetches the wheels that arcloom and the user's code need, for Kaggle's Python and platform."""
 
 import re
 import shutil
 import subprocess
 import tempfile
 from collections.abc import Collection, Sequence
-from importlib.metadata import distributions
+from importlib.metadata import distributions, metadata
 from pathlib import Path
 
 from arcloom.arena.errors import UserError
+from arcloom.bundle.target import Project
 
 # The glibc that numpy's wheels need. Raise it if a wheel that you add needs a newer one.
 GLIBC_MINOR = 28
@@ -23,55 +24,62 @@ pyarrow.parquet.write_table(pyarrow.table(row), sys.argv[1])
 SHOWN_LINES = 6
 
 
-def build_wheel(checkout: Path, folder: Path) -> Path:
-    """Of the files as they are now, committed or not."""
-    _uv(checkout, "build the checkout", "build", "--wheel", "--no-create-gitignore", "-o", folder)
-    return next(folder.glob("arcloom-*.whl"))
+def requirements(project: Project, extras: Sequence[str]) -> list[str]:
+    """The project's own that come from an index. Others are packed as the user's files are."""
+    about = project.tables.get("project", {})
+    optional = about.get("optional-dependencies", {})
+    if unknown := {*extras} - {*optional, *metadata("arcloom").get_all("Provides-Extra", [])}:
+        raise UserError(f"pyproject.toml has no extra {min(unknown)}.")
+    local = {"arcloom", *project.tables.get("tool", {}).get("uv", {}).get("sources", ())}
+    listed = [*about.get("dependencies", ()), *(n for it in extras for n in optional.get(it, ()))]
+    return [need for need in listed if re.split(r"[^\w.-]", need)[0] not in local]
 
 
-def placeholder(checkout: Path) -> bytes:
+def placeholder(project: Path) -> bytes:
     """Made here, since pyarrow's wheels would be a third of the bundle."""
     with tempfile.TemporaryDirectory() as folder:
         script = ("python", "-c", PLACEHOLDER, path := Path(folder, "placeholder"))
-        _uv(checkout, "write the placeholder", "tool", "run", "--with", "pyarrow", *script)
+        _uv(project, "write the placeholder", "tool", "run", "--with", "pyarrow", *script)
         return path.read_bytes()
 
 
 def fetch_wheels(
-    checkout: Path, folder: Path, python: str, extras: Sequence[str], packages: Collection[str]
+    project: Path, ours: Path, python: str, extras: Sequence[str], packages: Collection[str]
 ) -> list[str]:
     """The names of the wheels that this Python needs. Those for any Python are fetched once.
 
     Each is at the version that is installed here, since that is the one you have tried.
     """
+    folder = ours.parent
     with tempfile.TemporaryDirectory(dir=folder) as name:
         tried, needs, pins, wheels = (
             Path(name, part) for part in ("tried", "needs", "pins", "wheels")
         )
         installed = {d.name: d.version for d in distributions() if "+" not in d.version}
         tried.write_text("".join(f"{n}=={version}\n" for n, version in installed.items()), "utf-8")
-        needs.write_text("\n".join([INSTALLER, *packages]), "utf-8")
+        arcloom = f"arcloom[{','.join(extras)}] @ {ours.as_uri()}"
+        needs.write_text("\n".join([arcloom, INSTALLER, *packages]), "utf-8")
         # pip would judge markers by this machine, so uv resolves and pip only downloads.
         _uv(
-            checkout,
+            project,
             f"find wheels for Python {python}",
-            *("pip", "compile", "pyproject.toml", needs, "-c", tried, "-o", pins),
+            *("pip", "compile", needs, "-c", tried, "-o", pins),
             *("--python-version", python, "--python-platform", f"x86_64-manylinux_2_{GLIBC_MINOR}"),
-            *("--only-binary", ":all:", *(f"--extra={extra}" for extra in extras)),
+            *("--only-binary", ":all:"),
         )
         pinned = re.findall(r"^(\S+)==(\S+)", pins.read_text("utf-8"), re.MULTILINE)
         have = {pin: _for_any_python(folder, *pin) for pin in pinned}
         pins.write_text("".join(f"{n}=={v}\n" for n, v in pinned if not have[n, v]), "utf-8")
         tags = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(GLIBC_MINOR, 4, -1))]
         _uv(
-            checkout,
+            project,
             "download the wheels",
             *("tool", "run", "pip", "download", "--no-deps", "-r", pins, "-d", wheels),
             *("--only-binary", ":all:", "--python-version", python),
             *(f"--platform={tag}_x86_64" for tag in tags),
         )
         fetched = [wheel.replace(folder / wheel.name).name for wheel in wheels.iterdir()]
-    return sorted([*fetched, *filter(None, have.values())])
+    return sorted([ours.name, *fetched, *filter(None, have.values())])
 
 
 def _for_any_python(folder: Path, package: str, version: str) -> str:
@@ -80,12 +88,12 @@ def _for_any_python(folder: Path, package: str, version: str) -> str:
     return next((wheel.name for wheel in found), "")
 
 
-def _uv(checkout: Path, task: str, *arguments: str | Path) -> None:
-    """Run in the checkout, whose settings may name an index or a Python."""
+def _uv(project: Path, task: str, *arguments: str | Path) -> None:
+    """Run in the project, whose settings may name an index or a Python."""
     if not (uv := shutil.which("uv")):
         raise UserError("A bundle is built with uv. Install it, and put it on your PATH.")
     done = subprocess.run(
-        [uv, *arguments], cwd=checkout, capture_output=True, text=True, errors="replace"
+        [uv, *arguments], cwd=project, capture_output=True, text=True, errors="replace"
     )
     if done.returncode:
         said = " ".join(" ".join(done.stderr.splitlines()[-SHOWN_LINES:]).split())

@@ -1,19 +1,12 @@
 """`arcloom bundle`."""
 
 import shlex
-from math import isfinite
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from arcloom.arena.errors import UserError
 from arcloom.cli.output import note, say
-
-GATEWAY = "http://gateway:8001"
-# Competitors plan on a limit of nine hours. This leaves one for starting up and for closing.
-MAX_TIME = 8 * 3600
-NO_USER = "YOUR_KAGGLE_NAME"
 
 
 def bundle(
@@ -25,19 +18,35 @@ def bundle(
     max_actions: Annotated[int | None, Option(metavar="N", help="For each game.")] = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where to write it.")] = Path("dist/kaggle"),
     user: Annotated[
-        str, Option(metavar="NAME", envvar="KAGGLE_USERNAME", help="Your Kaggle account.")
-    ] = NO_USER,
-    gateway: Annotated[str, Option(metavar="URL", help="The competition's server.")] = GATEWAY,
+        str | None, Option(metavar="NAME", envvar="KAGGLE_USERNAME", help="Your Kaggle account.")
+    ] = None,
+    gateway: Annotated[
+        str | None, Option(metavar="URL", help="The competition's server: http://gateway:8001.")
+    ] = None,
     max_time: Annotated[
-        float, Option(metavar="SECONDS", help="The deadline, from the notebook's start.")
-    ] = MAX_TIME,
+        float | None, Option(metavar="SECONDS", help="From the notebook's start: 31500.")
+    ] = None,
     serve: Annotated[
-        str, Option(metavar="COMMAND", help="Starts the model server at OPENAI_BASE_URL.")
-    ] = "",
-    accelerator: Annotated[str, Option(metavar="cpu|t4|p100|rtx6000")] = "cpu",
+        str | None, Option(metavar="COMMAND", help="Runs the model server at OPENAI_BASE_URL.")
+    ] = None,
+    kaggle_model: Annotated[
+        list[str] | None,
+        Option(
+            metavar="OWNER/SLUG/FRAMEWORK/VARIATION/VERSION",
+            help="Weights to attach. --serve finds them at $MODEL, $MODEL2 and so on.",
+        ),
+    ] = None,
+    dataset: Annotated[
+        list[str] | None,
+        Option(metavar="OWNER/SLUG", help="One to attach, at $DATASET, $DATASET2 and so on."),
+    ] = None,
+    image: Annotated[
+        str | None, Option(metavar="NAME", help="Pins Kaggle's Docker image, which changes.")
+    ] = None,
+    accelerator: Annotated[str | None, Option(metavar="cpu|t4|rtx6000")] = None,
     python: Annotated[
-        str, Option(metavar="3.N,3.M", help="The Pythons that the notebook may have.")
-    ] = "3.12,3.13",
+        str | None, Option(metavar="3.N,3.M", help="The notebook's Python may be 3.12,3.13.")
+    ] = None,
     include: Annotated[
         list[Path] | None, Option(metavar="PATH", help="A file or folder that your code reads.")
     ] = None,
@@ -46,40 +55,42 @@ def bundle(
         list[str] | None, Option(metavar="NAME", help="An extra of pyproject.toml to pack.")
     ] = None,
 ) -> None:
-    """Pack this checkout and its wheels for an offline Kaggle notebook.
+    """Pack your agent and its wheels for an offline Kaggle notebook.
 
-    Your other settings come along from the environment and .env, but never a key.
+    The flags from --user to --python may stand in pyproject.toml, under [tool.arcloom.bundle]. Your
+    other settings come along from the environment and .env, but never a key.
     """
-    from pydantic import TypeAdapter, ValidationError
-
     from arcloom.bundle.build import build
     from arcloom.bundle.contents import Contents
-    from arcloom.bundle.notebook import Target
+    from arcloom.bundle.target import NO_USER, Project, Target
     from arcloom.redaction import public_part
-    from arcloom.settings import Settings, Url
+    from arcloom.settings import Settings
 
-    settings = Settings.load(
-        model=model, graph=graph, hints_file=hints, max_actions=max_actions, max_time=max_time
+    settings = Settings.load(model=model, graph=graph, hints_file=hints, max_actions=max_actions)
+    target = Target.load(
+        project := Project.find(),
+        user=user,
+        gateway=gateway,
+        max_time=max_time,
+        serve=serve,
+        kaggle_model=kaggle_model or None,
+        dataset=dataset or None,
+        image=image,
+        accelerator=accelerator,
+        python=python,
     )
-    try:
-        gateway = TypeAdapter(Url).validate_python(gateway.strip())
-    except ValidationError:
-        raise UserError(f"--gateway should be a URL such as {GATEWAY}.") from None
-    if not isfinite(max_time):
-        raise UserError("--max-time should be a number of seconds.")
-    pythons = tuple(dict.fromkeys(part.strip() for part in python.split(",")))
-    target = Target(gateway, max_time, serve, pythons, accelerator.strip().lower(), user)
     contents = Contents(settings, include or (), journal=journal)
     if public_part(settings.model_arguments) != settings.model_arguments:
         note("The secrets in ARCLOOM_MODEL_ARGUMENTS are left out of the notebook.")
     for module, importer in contents.missing.items():
         note(f"{importer} imports {module}, which isn't installed here, so it isn't packed.")
-    note("Building the checkout and fetching its wheels...")
-    build(out := out.expanduser(), target, contents, extra or ())
+    note("Fetching the wheels...")
+    build(out := out.expanduser(), project, target, contents, extra or ())
     megabytes = sum(path.stat().st_size for path in (out / "dataset").iterdir()) / 1e6
-    say(f"Wrote {out}: {megabytes:.0f} MB, for Python {' and '.join(pythons)} on x86-64 Linux.")
+    pythons = " and ".join(target.python)
+    say(f"Wrote {out}: {megabytes:.0f} MB, for Python {pythons} on x86-64 Linux.")
     say("Push it:")
     say(f"  kaggle datasets create -p {shlex.quote(str(out / 'dataset'))}")
     say(f"  kaggle kernels push -p {shlex.quote(str(out / 'notebook'))}")
-    if user == NO_USER:
-        note(f"First put your account in place of {NO_USER} in both metadata files, or use --user.")
+    if target.user == NO_USER:
+        note("It names no Kaggle account, so first make it again with --user NAME.")

@@ -10,8 +10,8 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from arcloom.starter import FOLDERS
 
 PACKAGE = Path(__file__).parents[1]
-# pyproject.toml has the wheel carry these under `arcloom/starter/`.
-CARRIED = (*FOLDERS, "tests/agent", ".env.example")
+# pyproject.toml has the wheel carry these under `arcloom/starter/`, beside the five folders.
+CARRIED = ("tests/agent", ".env.example")
 TAG = "py3-none-any"
 
 
@@ -25,18 +25,24 @@ def files_under(path: Path) -> Iterator[Path]:
             yield from files_under(child)
 
 
-def starter_files() -> dict[str, bytes]:
-    """The default agent, its tests and the list of settings, by their paths in a project."""
+def starter_files(agent: Path | None = None) -> dict[str, bytes]:
+    """The five folders, by default ours, their tests and the list of settings, as in a project."""
     root = PACKAGE / "starter" if (PACKAGE / "starter/graph").is_dir() else PACKAGE.parents[1]
-    return _read(root, *(name for name in CARRIED if (root / name).exists()))
+    return _read(agent or root, *FOLDERS) | _read(root, *CARRIED)
 
 
-def write_wheel(folder: Path) -> Path:
-    """Of the files as they are now, committed or not."""
-    installed = distribution("arcloom")
+def library_files(agent: Path | None = None) -> dict[str, bytes]:
+    """As they are now, committed or not, with the five folders in `agent` as the default agent."""
+    carried = tuple(f"arcloom/starter/{name}/" for name in FOLDERS)
+    ours = {
+        n: it for n, it in _read(PACKAGE.parent, "arcloom").items() if not n.startswith(carried)
+    }
+    return ours | {f"arcloom/starter/{name}": it for name, it in starter_files(agent).items()}
+
+
+def write_wheel(folder: Path, files: dict[str, bytes]) -> Path:
+    installed, files = distribution("arcloom"), dict(files)
     name = f"arcloom-{installed.version}"
-    files = _read(PACKAGE.parent, "arcloom")
-    files |= {f"arcloom/starter/{path}": content for path, content in starter_files().items()}
     for part in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
         files[f"{name}.dist-info/{part}"] = (installed.read_text(part) or "").encode()
     record = [f"{path},sha256={_digest(held)},{len(held)}" for path, held in files.items()]
@@ -50,7 +56,7 @@ def write_wheel(folder: Path) -> Path:
 
 
 def _read(root: Path, *names: str) -> dict[str, bytes]:
-    files = (file for name in names for file in files_under(root / name))
+    files = (file for name in names if (root / name).exists() for file in files_under(root / name))
     return {file.relative_to(root).as_posix(): file.read_bytes() for file in files}
 
 

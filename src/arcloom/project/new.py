@@ -6,7 +6,7 @@ from pathlib import Path
 
 from arcloom.arena.errors import UserError
 from arcloom.files import drafting
-from arcloom.project.library import starter_files, write_wheel
+from arcloom.project.library import library_files, starter_files, write_wheel
 
 PYPROJECT = """\
 [project]
@@ -75,7 +75,7 @@ def write_project(folder: Path) -> None:
         texts = {
             "pyproject.toml": PYPROJECT.format(
                 extras="\n".join(f'{extra} = ["arcloom[{extra}]"]' for extra in extras),
-                wheel=write_wheel(draft / "vendor").name,
+                wheel=write_wheel(draft / "vendor", library_files()).name,
             ),
             "README.md": README,
             ".gitignore": IGNORED.replace(" ", "\n") + "\n",

@@ -8,7 +8,8 @@ import pytest
 from arcloom.arena.errors import UserError
 from arcloom.bundle.contents import GRAPH_FILE, Contents, check_public
 from arcloom.bundle.launcher import JOURNAL_FILE
-from arcloom.bundle.notebook import Target, kernel_metadata
+from arcloom.bundle.notebook import kernel_metadata
+from arcloom.bundle.target import Project, Target
 from arcloom.rewiring.presets import PRESETS
 from arcloom.settings import Settings
 from tests.support.command import command
@@ -27,6 +28,8 @@ def test_settings_come_along_but_keys_and_places_do_not():
     contents = Contents(Settings.load(), ())
     assert contents.variables == {
         "ARCLOOM_GRAPH": GRAPH_FILE,
+        "ARCLOOM_MAX_ACTIONS": "10000000",
+        "ARCLOOM_MODEL": "openai:mine",
         "ARCLOOM_MAX_PICTURES": "4",
         "ARCLOOM_FRESH": "true",
         "ARCLOOM_TEMPERATURE": "0.6",
@@ -71,7 +74,7 @@ def test_the_users_packages_are_packed_whole_and_installed_ones_get_wheels(monke
         "mylib/__pycache__/words.pyc",
     }
     assert contents.files.keys() == {GRAPH_FILE, *packed}
-    assert (contents.packages, [*contents.missing]) == ({"hypothesis"}, ["absent"])
+    assert "hypothesis" in contents.packages and [*contents.missing] == ["absent"]
 
 
 def test_the_journal_comes_along_only_if_asked():
@@ -82,8 +85,22 @@ def test_the_journal_comes_along_only_if_asked():
 
 @pytest.mark.parametrize(("accelerator", "shape"), [("rtx6000", "NvidiaRtxPro6000"), ("cpu", None)])
 def test_the_gpu_is_named_where_kaggles_command_line_reads_it(accelerator, shape):
-    metadata = kernel_metadata(Target("", 1, "", ("3.13",), accelerator, "me"))
+    metadata = kernel_metadata(Target(accelerator=accelerator))
     assert (metadata.get("machine_shape"), metadata["enable_gpu"]) == (shape, bool(shape))
+
+
+def test_all_the_metadata_comes_from_the_project_or_from_flags():
+    Path("pyproject.toml").write_text(
+        '[tool.arcloom.bundle]\nuser = "me"\nimage = "old"\ndataset = ["me/wheels"]\n'
+        'kaggle-model = "org/qwen/transformers/27b/1"\naccelerator = " RTX6000"'
+    )
+    about = kernel_metadata(Target.load(Project.find(), image="pinned", user=None))
+    assert about["dataset_sources"] == ["me/arcloom-bundle", "me/wheels"]
+    assert about["model_sources"] == ["org/qwen/transformers/27b/1"]
+    assert (about["docker_image"], about["machine_shape"]) == ("pinned", "NvidiaRtxPro6000")
+    Path("pyproject.toml").write_text('[tool.arcloom.bundle]\ndatasets = ["me/wheels"]')
+    with pytest.raises(UserError, match="datasets is none of"):
+        Target.load(Project.find())
 
 
 @pytest.mark.parametrize("name", ["agents/.env", "arcloom/kaggle.json", "tools/runs/a/log.db"])
@@ -108,6 +125,8 @@ def test_a_pasted_key_is_refused_and_not_repeated():
         (("--gateway", "nowhere"), "--gateway"),
         (("--accelerator", "abacus"), "--accelerator"),
         (("--python", "3.9"), "--python"),
+        (("--kaggle-model", "org/qwen"), "VARIATION/VERSION"),
+        (("--extra", "absent"), "no extra"),
         (("--journal",), "journal is empty"),
         (("--max-time", "0"), "--max-time"),
         (("--include", ".env"), "no keys"),

@@ -10,7 +10,7 @@ import pytest
 
 from arcloom import play
 from arcloom.log.events import Notice, Sandboxed
-from arcloom.project.library import write_wheel
+from arcloom.project.library import library_files, write_wheel
 from arcloom.runtime.signals import Refusal
 from arcloom.worlds.sandbox import selfcheck, view
 from tests.support.containers import needs_root, on_machine
@@ -124,7 +124,7 @@ def test_the_view_holds_neither_the_harness_nor_the_games():
 def test_an_installed_copy_shows_only_its_own_parts(tmp_path):
     """As in a wheel, the packages lie side by side in one folder, here with a secret."""
     site = tmp_path / "site"
-    shutil.unpack_archive(write_wheel(tmp_path), site, "zip")
+    shutil.unpack_archive(write_wheel(tmp_path, library_files()), site, "zip")
     (site / ".env").write_text(SECRET)
     inner = ("games/keys/v1/keys.py", "runtime/gate.py", "vision/objects/things.py")
     files = [".env", *(f"arcloom/{name}" for name in inner)]
