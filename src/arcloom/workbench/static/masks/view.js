@@ -1,14 +1,13 @@
 // Perception's masks on any step, for a person to correct. The server saves each correction.
 
-import { get, poll, send, sleep } from "../api.js";
-import { empty, h, refill } from "../dom.js";
+import { get, send, sleep } from "../api.js";
+import { h, refill } from "../dom.js";
 import { count, plural } from "../format.js";
 import { bindKeys } from "../keys.js";
 import { gamePlace } from "../place.js";
-import { Cursor } from "../replay/cursor.js";
-import { Reel } from "../replay/reel.js";
 import { timelinePane } from "../replay/timeline.js";
-import { setQuery, toast } from "../shell.js";
+import { unopened, viewing } from "../replay/viewing.js";
+import { toast } from "../shell.js";
 import { describeLabel, sheetPane } from "./sheet.js";
 
 const TOOLS = {
@@ -29,18 +28,10 @@ const RETRY_MILLISECONDS = 1000;
 const ORIGINS = { perceived: "as perceived", carried: "carried here", corrected: "corrected" };
 
 export async function masksView({ signal, query }, run, play) {
-  let draw = () => {};
-  const redraw = () => requestAnimationFrame(() => signal.aborted || draw());
-  const reel = new Reel(signal, run, play, redraw);
-  const cursor = new Cursor(signal, reel, redraw);
-  await poll(
-    signal,
-    () => (reel.live ? 1000 : 3000),
-    () => reel.refresh(),
-  );
+  const { reel, cursor, redraw, show } = await viewing({ signal, query }, run, play);
   if (signal.aborted) return null;
   const showState = gamePlace(signal, { run, play, plays: reel.game.plays }, "masks");
-  if (reel.game.last < 0) return empty("This game hasn't opened", "Masks need a board.");
+  if (reel.game.last < 0) return unopened(reel, show, showState);
 
   const using = { tool: "choose", shape: "brush", chosen: null };
   let view = {};
@@ -68,8 +59,7 @@ export async function masksView({ signal, query }, run, play) {
     redraw();
   }
 
-  async function correct(tool, cells = [], more = {}) {
-    const { index } = cursor;
+  async function correct(tool, cells = [], more = {}, index = cursor.index) {
     const reply = await inTurn(() =>
       send("POST", address(index), { tool, cells, id: using.chosen, ...more }),
     );
@@ -120,9 +110,10 @@ export async function masksView({ signal, query }, run, play) {
       steps.map((n) => h("button.link", { onclick: () => cursor.seek(n) }, count(n))),
     );
   const moveRow = ({ id, moved }) => {
+    const { step } = view; // A click on the timeline ends the typing, and moves the cursor first.
     const onchange = ({ target }) =>
       target.reportValidity() &&
-      correct("move", [], { id, moved: target.value.match(/-?\d+/g)?.map(Number) });
+      correct("move", [], { id, moved: target.value.match(/-?\d+/g)?.map(Number) }, step);
     const input = h("input", {
       value: moved?.join(",") ?? "",
       placeholder: "dx,dy",
@@ -181,8 +172,7 @@ export async function masksView({ signal, query }, run, play) {
     ],
   ];
 
-  draw = () => {
-    cursor.keepUp();
+  show(() => {
     reel.wantBoardOnly(cursor.index);
     const isFresh = view.step === cursor.index;
     if (!isFresh && !loading) load();
@@ -195,14 +185,12 @@ export async function masksView({ signal, query }, run, play) {
     element.ariaBusy = panel.inert = !isFresh;
     timeline.draw();
     showState(reel.game);
-    setQuery({ step: cursor.index });
-  };
+  });
 
   bindKeys(signal, "Steps", [
     ...timeline.keys,
     ["z", "Undo", () => goBack("undo")],
     ["y", "Redo", () => goBack("redo")],
   ]);
-  cursor.seek(/^\d+$/.test(query.get("step")) ? Number(query.get("step")) : 0);
   return element;
 }
