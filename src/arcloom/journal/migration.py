@@ -7,8 +7,10 @@ from contextlib import suppress
 from arcloom.arena.errors import UserError
 from arcloom.journal.curation import Exported, take_in
 from arcloom.journal.entries import Entry, entry_from
+from arcloom.journal.events import JournalFound, Noted
 from arcloom.journal.journal import Journal
 from arcloom.journal.tables import FORMAT_VERSION, SCHEMA, Tables
+from arcloom.log.game_log import GameLog
 
 
 def bring_up_to_date(journal: Journal) -> None:
@@ -25,10 +27,13 @@ def version_1_keys(draft: Entry, name: str) -> list[str]:
     return [] if draft.disguise else [hashed]
 
 
-def version_1_notes(tables: Tables, run: str, play: str) -> list[Entry]:
-    """What a play wrote under version 1, whose logs had no notes."""
+def bring_in_version_1_notes(journal: Journal, log: GameLog, run: str, play: str) -> None:
+    """A fresh play reads its own entries from its log, where version 1 didn't put them."""
+    if log.last() <= 0 or log.latest(JournalFound) is not None or log.latest(Noted) is not None:
+        return
     where = "verb = 'migrated' AND run = ? AND play = ?"
-    return [revision.entry for revision in tables.revisions(where, run, play)]
+    for one in journal.read(Tables.revisions, where, run, play):
+        log.add(Noted(entry=one.entry.model_dump(mode="json"), author=one.actor, published=True))
 
 
 def _version(tables: Tables) -> int:

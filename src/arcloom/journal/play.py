@@ -13,10 +13,9 @@ from langgraph.store.base import BaseStore
 
 from arcloom.journal import lessons
 from arcloom.journal.entries import GATE, OBSERVATION, Belief, Entry, Evidence, Traits, entry_from
-from arcloom.journal.events import JournalFound, Noted
 from arcloom.journal.journal import Journal, Mark, names_of
 from arcloom.journal.lessons import Sight
-from arcloom.journal.migration import version_1_keys, version_1_notes
+from arcloom.journal.migration import bring_in_version_1_notes, version_1_keys
 from arcloom.journal.stores import Mode, PrivateStore
 from arcloom.journal.tables import Query, Tables
 from arcloom.journal.view import View, fits
@@ -58,10 +57,8 @@ class GameJournal:
         self._log, self._sealed = log, bool(found and found.sealed)
         self._publishes = mode == "write" and not self._sealed
         self._fresh = fresh or mode == "off"
-        if fresh and log and log.last() > 0 and not (log.latest(JournalFound) or log.latest(Noted)):
-            for entry in journal.read(version_1_notes, run, play):
-                fields = entry.model_dump(mode="json")
-                log.add(Noted(entry=fields, author=entry.author, published=True))
+        if fresh and log:
+            bring_in_version_1_notes(journal, log, run, play)
         own, scope = Sight(run, seed, play), Query((*self._games, ""), disguise)
         self._view = View(
             journal, scope, own, found, log, fresh=self._fresh, publishes=self._publishes

@@ -43,9 +43,9 @@ class PrivateStore(InMemoryStore):
     def __init__(self, shared: BaseStore, log: GameLog) -> None:
         super().__init__()
         self._log = log
-        items = [*shared.search((), limit=2**31 - 1), *(one.event for one in log.events(Stored))]
-        for item in items:
-            super().batch([PutOp(item.namespace, item.key, item.value)])
+        found = shared.search((), limit=2**31 - 1)
+        super().batch([PutOp(item.namespace, item.key, item.value) for item in found])
+        super().batch([PutOp(**dict(logged.event)) for logged in log.events(Stored)])
 
     def batch(self, ops: Iterable[Op]) -> list[Result]:
         ops = list(ops)

@@ -8,6 +8,7 @@ import math
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 from arcloom.journal.entries import GATE, Entry, Evidence, entry_from, holds_words
 from arcloom.journal.events import JOURNAL_READ, JournalFound, JournalFrozen, Noted
@@ -15,7 +16,7 @@ from arcloom.journal.journal import Journal, Mark
 from arcloom.journal.lessons import Sight
 from arcloom.journal.tables import Query, Tables, best_match
 from arcloom.log.events import Event
-from arcloom.log.game_log import GameLog
+from arcloom.log.game_log import GameLog, Logged
 
 
 class View:
@@ -60,7 +61,10 @@ class View:
     def _spans(self, found: Mark | None) -> list[tuple[JournalFound, float]]:
         """When the play listened, and as which run. A fork's earlier spans are its source's."""
         log, own = self._log, self._own
-        marks = [*log.events(JournalFound), *log.events(JournalFrozen)] if log else []
+        marks: list[Logged[Any]] = []
+        if log:
+            marks += log.events(JournalFound)
+            marks += log.events(JournalFrozen)
         spans: list[tuple[JournalFound, float]] = []
         for mark in (logged.event for logged in sorted(marks, key=lambda one: one.number)):
             if isinstance(mark, JournalFound):

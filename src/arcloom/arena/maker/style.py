@@ -150,9 +150,8 @@ class Style:
         return 0 if self.meter == "unmetered" else (baseline * 5 // 2 + 27) // 8 * 8
 
     def backdrop(self, floor: Mask, origin: tuple[int, int], pitch: int) -> Picture:
-        places = np.indices(floor.shape)
-        x: Plane = places[1] - origin[0]
-        y: Plane = places[0] - origin[1]
+        height, width = floor.shape
+        x, y = np.meshgrid(np.arange(width) - origin[0], np.arange(height) - origin[1])
         walls = TEXTURES[self.wall_texture](x, y, pitch)
         if self.edge in ("slab", "double"):
             walls &= binary_dilation(floor, np.ones((3, 3)), pitch)
