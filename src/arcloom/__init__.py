@@ -9,7 +9,11 @@ if TYPE_CHECKING:
     from arcloom.api import resume as resume
     from arcloom.api import stream as stream
     from arcloom.api import swarm as swarm
+    from arcloom.arena import rules as rules
     from arcloom.arena.errors import UserError as UserError
+    from arcloom.arena.maker.folders import read_games as read_games
+    from arcloom.arena.maker.truth import observe as observe
+    from arcloom.arena.maker.truth import tour as tour
     from arcloom.arena.types import Action as Action
     from arcloom.arena.types import Step as Step
     from arcloom.control.answering import answer as answer
@@ -65,6 +69,10 @@ _HOMES = {
     "Perceiver": "arcloom.vision.perceiver",
     "Percept": "arcloom.vision.percept",
     "Step": "arcloom.arena.types",
+    "rules": "arcloom.arena.rules",
+    "read_games": "arcloom.arena.maker.folders",
+    "observe": "arcloom.arena.maker.truth",
+    "tour": "arcloom.arena.maker.truth",
 }
 __all__ = list(_HOMES)
 
@@ -73,4 +81,4 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'arcloom' has no attribute {name!r}")
     home = import_module(_HOMES[name])
-    return home if name in ("edits", "nodes") else getattr(home, name)
+    return home if name in ("edits", "nodes", "rules") else getattr(home, name)

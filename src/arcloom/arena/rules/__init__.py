@@ -1,4 +1,4 @@
-"""A small language for writing games and describing them. docs/rules.md is its reference.
+"""A small language for writing games and describing them. docs/games.md describes it.
 
 A made game carries these modules in its one file, joined end to end. So they import only numpy,
 the standard library and `arena.types`, and no two of them define the same name.

@@ -243,5 +243,5 @@ def test_steps_are_pure_and_the_same_without_animation(actions):
 
 
 def test_the_reference_s_example_is_won_as_it_says():
-    page = (Path(__file__).parents[4] / "docs" / "rules.md").read_text(encoding="utf-8")
-    assert play(page.split("```\n")[1], RIGHT, RIGHT)[2].won
+    page = (Path(__file__).parents[4] / "docs" / "games.md").read_text(encoding="utf-8")
+    assert play(page.split("## The rule language")[1].split("```\n")[1], RIGHT, RIGHT)[2].won
