@@ -2,22 +2,21 @@
 
 import logging
 from collections.abc import Generator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from langchain_core.callbacks import BaseCallbackHandler
 
 from arcloom.configuring import configured, named_models, share_tracing_settings
-from arcloom.models.providers import Providers
-from arcloom.results import RunResult
+from arcloom.results import RunResult, result_of
 from arcloom.rewiring.spec.references import give_again
 from arcloom.rewiring.spec.schema import GraphSpec
-from arcloom.run.driver import drive
-from arcloom.run.launch import new_run
-from arcloom.run.resuming import recorded_settings, reopen
+from arcloom.run.driver import Ready, drive
+from arcloom.run.launch import Draft, draft_run
+from arcloom.run.resuming import reopen
 from arcloom.run.runs import Run, find_run
 from arcloom.run.scorecard import open_card_notice
 from arcloom.run.sources import Sources
+from arcloom.runtime.budget import USUAL_CAP
 from arcloom.settings import Settings
 from arcloom.turns.observers import Observers, observed_by
 from arcloom.turns.streaming import streamed
@@ -57,34 +56,51 @@ def stream(
     return streamed(lambda listener: prepared.played(Observers(callbacks, listener, how)))
 
 
-@dataclass(frozen=True)
-class Prepared:
-    """A run that is on disk and ready to be played."""
-
-    run: Run
-    settings: Settings
-    providers: Providers
-    new_card: bool = False
+class Prepared(Ready):
+    @classmethod
+    def of(cls, draft: Draft, name: str | None = None) -> Self:
+        """Puts it on disk."""
+        name = (name or draft.name).strip()
+        run = Run.create(draft.settings.home, name, draft.record, draft.fill)
+        return cls(run, draft.settings, draft.providers, draft.priced)
 
     def drive(self) -> RunResult:
-        return drive(self.run, self.settings, self.providers, new_card=self.new_card)
+        drive([self])
+        return result_of(self.run)
 
     def played(self, observers: Observers) -> RunResult:
-        """`drive`, for a program: it is observed, and told of what it would not otherwise see."""
-        with observed_by(observers):
-            result = self.drive()
-        if notice := open_card_notice(self.run):
-            logging.getLogger("arcloom").warning(notice)
-        return result
+        drive_for_a_program([self], observers)
+        return result_of(self.run)
+
+
+def drive_for_a_program(runs: Sequence[Ready], observers: Observers) -> None:
+    """It is observed, and told of what it would not otherwise see."""
+    logger = logging.getLogger("arcloom")
+    if notice := cap_notice(runs):
+        logger.warning(notice)
+    with observed_by(observers):
+        drive(runs)
+    for notice in filter(None, (open_card_notice(ready.run) for ready in runs)):
+        logger.warning(notice)
+
+
+def cap_notice(runs: Sequence[Ready]) -> str:
+    """Empty unless the cap that nobody gave may stop these runs."""
+    if runs[0].settings.max_cost is not None or not any(ready.priced for ready in runs):
+        return ""
+    return f"It stops at ${USUAL_CAP:g}, and can be resumed. Give another --max-cost, or none."
 
 
 def prepare(games: str | list[str] | None, *, name: str | None = None, **options: Any) -> Prepared:
+    return Prepared.of(drafted(games, **options), name)
+
+
+def drafted(games: str | list[str] | None, **options: Any) -> Draft:
     """`games` is one game's name, or a list of prefixes."""
     asked = configured(**options)
     sources = Sources.chosen_by(asked.settings)
     chosen = sources.select(games) if isinstance(games, list) else [sources.find(games)]
-    run = new_run(asked.settings, sources, chosen, asked.spec, asked.providers, name)
-    return Prepared(run, recorded_settings(run, asked.settings), asked.providers)
+    return draft_run(asked.settings, sources, chosen, asked.spec, asked.providers)
 
 
 def prepare_resume(
@@ -106,6 +122,6 @@ def prepare_resume(
     _, by_name = named_models(changes.get("role_models") or {})
     if by_name:
         del changes["role_models"]
-    prepared = Prepared(*reopen(run, changes, model, new_card=new_card), new_card)
+    prepared = Prepared(**vars(reopen(run, changes, model, new_card=new_card)))
     prepared.providers.models.update(by_name)
     return prepared

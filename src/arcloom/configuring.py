@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from arcloom.arena.errors import UserError
@@ -35,6 +36,7 @@ def configured(
     tools: Sequence[Any] = (),
     vetoes: Sequence[str | Callable[..., Any]] = (),
     prompts: Mapping[str, str] | None = None,
+    prompt_files: Mapping[str, str | os.PathLike[str]] | None = None,
     role_models: "Mapping[str, str | BaseChatModel] | None" = None,
     **given: Any,
 ) -> Configured:
@@ -53,13 +55,14 @@ def configured(
         providers.models[model_name] = model
     chosen = player_spec(_named(player)) if player else None
     spec = spec_for(settings, chosen if graph is None else spec_of(graph))
-    prompts = dict(prompts or {})
+    texts = dict(prompts or {})
+    files = {key: str(Path(it).expanduser().resolve()) for key, it in (prompt_files or {}).items()}
     spec = spec.but(
         tools=tuple(dict.fromkeys([*spec.tools, *map(_named, tools)])),
         vetoes=tuple(dict.fromkeys([*spec.vetoes, *map(_named, vetoes)])),
         perceiver=_named(perceiver) if perceiver else spec.perceiver,
-        prompts=spec.prompts | prompts,
-        prompt_files={key: path for key, path in spec.prompt_files.items() if key not in prompts},
+        prompts={key: it for key, it in (spec.prompts | texts).items() if key not in files},
+        prompt_files={key: it for key, it in spec.prompt_files.items() if key not in texts} | files,
     )
     return Configured(settings, spec, providers)
 

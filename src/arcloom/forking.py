@@ -2,6 +2,8 @@
 
 import secrets
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -25,8 +27,7 @@ from arcloom.rewiring.spec.builder import tried_out
 from arcloom.rewiring.spec.references import sources_for
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.rewiring.spec.versions import Version, read_versions
-from arcloom.run.launch import new_run
-from arcloom.run.resuming import recorded_settings
+from arcloom.run.launch import Draft, draft_run
 from arcloom.run.runs import LOG_FILE, Play, find_run
 from arcloom.run.sources import Sources
 from arcloom.settings import Settings
@@ -41,14 +42,21 @@ def fork(
 
 
 def prepare_fork(
+    run: str | PathLike[str] | None, *, name: str | None = None, **options: Any
+) -> Prepared:
+    with drafted_fork(run, **options) as draft:
+        return Prepared.of(draft, name)
+
+
+@contextmanager
+def drafted_fork(
     run: str | PathLike[str] | None,
     *,
     game: str | None = None,
     step: int | None = None,
     level: int | None = None,
-    name: str | None = None,
     **options: Any,
-) -> Prepared:
+) -> Iterator[Draft]:
     """`options` are those of `play`, and `seeds`. What they leave out is as in the source."""
     options = {option: value for option, value in options.items() if value is not None}
     today = Settings.load(home=options.get("home"), games_dir=options.get("games_dir"))
@@ -77,17 +85,16 @@ def prepare_fork(
             )
         start.add(JournalFrozen(time=cut.time))
         _log_graph(start, tried_out(asked.spec))
-        branch = new_run(
+        draft = draft_run(
             asked.settings,
             Sources(asked.settings, game_folders(today, source), None),
             [(replace(on_disk, baselines=play.game.baselines or on_disk.baselines), False)],
             asked.spec,
             asked.providers,
-            name or f"{source.name[:60]}-at{cut.step}-{secrets.token_hex(2)}",
-            origin=origin,
-            fill=partial(_fill, start),
+            origin,
         )
-    return Prepared(branch, recorded_settings(branch, asked.settings), asked.providers)
+        name = f"{source.name[:60]}-at{cut.step}-{secrets.token_hex(2)}"
+        yield replace(draft, name=name, fill=partial(_fill, start))
 
 
 def _log_graph(start: GameLog, spec: GraphSpec) -> None:

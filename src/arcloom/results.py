@@ -10,6 +10,7 @@ from arcloom.arena.errors import UserError
 from arcloom.arena.score import game_score
 from arcloom.log.events import GraphVersion, ModelCall, Queued, Started
 from arcloom.log.game_log import GameLog
+from arcloom.run.inputs import FilesChanged, shown
 from arcloom.run.runs import Play, Run
 from arcloom.training.credit import SEAT, Credit, caveats, shares
 
@@ -156,7 +157,7 @@ class Tally:
             forked_from=ForkPoint(**play.origin.model_dump()) if play.origin else None,
             first_level=play.level,
             marks=list(_marks(play, log)),
-            caveats=[*_starts(play), *caveats(log, credit.actions_by, play.origin)],
+            caveats=[*_own_caveats(play, log), *caveats(log, credit.actions_by, play.origin)],
         )
 
 
@@ -202,9 +203,11 @@ def _marks(play: Play, log: GameLog) -> Iterator[str]:
         yield f"from level {play.level}"
 
 
-def _starts(play: Play) -> Iterator[str]:
+def _own_caveats(play: Play, log: GameLog) -> Iterator[str]:
     if play.level > 1:
         yield f"Started at level {play.level}: the score covers only the levels from there on."
+    if changed := {name for logged in log.events(FilesChanged) for name in logged.event.files}:
+        yield f"Resumed after a change to {', '.join(sorted(map(shown, changed)))}."
 
 
 def _run_caveats(games: list[GameResult]) -> Iterator[str]:

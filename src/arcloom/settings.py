@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Iterable
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -13,6 +15,8 @@ from pydantic import (
     Field,
     SecretStr,
     ValidationError,
+    ValidationInfo,
+    ValidatorFunctionWrapHandler,
     field_serializer,
     field_validator,
 )
@@ -20,10 +24,17 @@ from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 from arcloom.arena.errors import UserError
 from arcloom.redaction import public_part, redacted, secret_variables, secrets_in
+from arcloom.runtime.budget import NO_CAP
 from arcloom.runtime.options import Options
 
+# One or two slips in a name pass this, and other programs' variables don't.
+SLIP_LIKENESS = 0.85
 ENV_FILE = Path(".env")
 _NAME = re.compile(r"[A-Za-z_][\w.-]*")
+# In much of the world 100.000 is a hundred thousand.
+AMBIGUOUS_NUMBER = re.compile(r"\s*[1-9]\d{0,2}(\.\d{3})+\s*")
+# Read by a Kaggle bundle's notebook, and by the tests.
+_NOT_SETTINGS = re.compile(r"ARCLOOM_(BUNDLE|GATEWAY|TEST_\w+)")
 _WORDS = (
     "operation_mode",
     "journal_mode",
@@ -70,6 +81,7 @@ class Settings(Options, BaseSettings):
         env_file_encoding="utf-8-sig",
         env_ignore_empty=True,
         extra="ignore",
+        allow_inf_nan=False,
         validate_by_name=True,
         str_strip_whitespace=True,
     )
@@ -116,6 +128,8 @@ class Settings(Options, BaseSettings):
     max_time: float | None = Field(default=None, gt=0)
     max_level_actions: int | None = Field(default=None, ge=1)
     max_game_tokens: int | None = Field(default=None, ge=1)
+    max_game_output_tokens: int | None = Field(default=None, ge=1)
+    max_game_cost: float | None = Field(default=None, gt=0)
     max_game_time: float | None = Field(default=None, gt=0)
     game_timeout: float = Field(default=30.0, gt=0)
     node_timeout: float = Field(default=300.0, gt=0)
@@ -126,6 +140,26 @@ class Settings(Options, BaseSettings):
     def _in_any_case(cls, word: object) -> object:
         return word.strip().lower() if isinstance(word, str) else word
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _unambiguous(cls, value: object, info: ValidationInfo) -> object:
+        name = info.field_name or ""
+        is_whole = cls.model_fields[name].annotation in (int, int | None)
+        is_large = is_whole or name.startswith("max_") or name.endswith(("_timeout", "_patience"))
+        if is_large and isinstance(value, str) and AMBIGUOUS_NUMBER.fullmatch(value):
+            raise ValueError("can be read in two ways: write it with no separator of thousands")
+        return value
+
+    @field_validator("max_cost", mode="wrap")
+    @classmethod
+    def _or_none(cls, value: object, checked: ValidatorFunctionWrapHandler) -> Any:
+        is_lifted = isinstance(value, str) and value.strip().lower() == "none"
+        return NO_CAP if is_lifted else checked(value)
+
+    @field_serializer("max_cost")
+    def _as_typed(self, dollars: float | None) -> float | str | None:
+        return "none" if dollars == NO_CAP else dollars
+
     @field_serializer("model_arguments")
     def _without_secrets(self, arguments: dict[str, Any]) -> dict[str, Any]:
         return public_part(arguments)
@@ -134,10 +168,11 @@ class Settings(Options, BaseSettings):
     def load(cls, **given: Any) -> Self:
         """An argument that is None counts as not given. A bad value is a UserError."""
         if unknown := given.keys() - cls.model_fields.keys():
-            raise UserError(f"There is no setting {min(unknown)!r}. See .env.example.")
+            raise _no_such_setting(min(unknown), cls.model_fields)
         given = {name: value for name, value in given.items() if value is not None}
         try:
             _check_env_file()
+            cls._check_variables()
             return cls(**given)
         except ValidationError as error:
             problem = error.errors()[0]
@@ -150,6 +185,15 @@ class Settings(Options, BaseSettings):
             raise UserError(f"{cls.variable(name)} should be a JSON object.") from None
         except (OSError, UnicodeError) as error:
             raise UserError(f"Can't read .env as UTF-8 text: {error}.") from None
+
+    @classmethod
+    def _check_variables(cls) -> None:
+        """A slip in ARCLOOM_MAX_COST would otherwise lift the cap without a word."""
+        known = set(map(cls.variable, cls.model_fields))
+        given = {name.upper() for name in (*os.environ, *env_file_values())}
+        for name in sorted(given - known):
+            if name.startswith("ARCLOOM_") and not _NOT_SETTINGS.fullmatch(name):
+                raise _no_such_setting(name, known)
 
     @classmethod
     def variable(cls, name: str) -> str:
@@ -175,6 +219,12 @@ def reveal(secret: SecretStr | None) -> str:
 def env_file_values() -> dict[str, str]:
     values = dotenv_values(ENV_FILE, encoding="utf-8-sig")
     return {name: value for name, value in values.items() if value}
+
+
+def _no_such_setting(name: str, known: Iterable[str]) -> UserError:
+    near = get_close_matches(name, known, 1, SLIP_LIKENESS)
+    advice = f"Did you mean {near[0]}?" if near else "See .env.example."
+    return UserError(f"There is no setting {name!r}. {advice}")
 
 
 def _check_env_file() -> None:

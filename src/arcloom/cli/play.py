@@ -73,14 +73,15 @@ def swarm(
 
 
 def drive_and_report(prepared: "Prepared", opening: str, *, json: bool) -> None:
+    from arcloom.api import cap_notice
     from arcloom.cli.progress import following
     from arcloom.cli.report import misspelt_settings, next_step, report
     from arcloom.run.scorecard import open_card_notice
 
-    note("\n".join([*misspelt_settings(), opening]))
+    note("\n".join(filter(None, [*misspelt_settings(), opening, cap_notice([prepared])])))
     # Ray prints there, and so may a node of the user's.
     aside = redirect_stdout(sys.stderr) if json else nullcontext()
-    with aside, following(prepared.run, json=json):
+    with aside, following([prepared.run], json=json):
         result = prepared.drive()
     if json:
         say_json(result.model_dump())

@@ -3,7 +3,7 @@
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Event, Thread
 
@@ -11,7 +11,7 @@ from rich.console import Console, RenderableType
 from rich.live import Live
 
 from arcloom.cli.output import note, plain, say
-from arcloom.cli.views import board_view, table_view, working
+from arcloom.cli.views import arms_view, board_view, table_view, working
 from arcloom.log.database import DamagedLog, naming_damage
 from arcloom.log.events import Notice
 from arcloom.log.facts import WORKING
@@ -28,8 +28,9 @@ SLOW_SECONDS = 10.0
 class _Follower:
     """Reads one play's log for what is new."""
 
-    def __init__(self, play: Play, log: GameLog) -> None:
-        self.play, self.log = play, log
+    def __init__(self, arm: str, play: Play, log: GameLog) -> None:
+        self.arm, self.play, self.log = arm, play, log
+        self._name = f"{arm} {play.name}".strip()
         self._tally = Tally(play)
         self._changes = -1
         last = log.latest(Notice)
@@ -46,7 +47,7 @@ class _Follower:
         if age < (self._slow[1] if fact["since"] == self._slow[0] else SLOW_SECONDS):
             return []
         self._slow = (fact["since"], 2 * age)
-        return [f"{self.play.name}: {working(self.log)}"]
+        return [f"{self._name}: {working(self.log)}"]
 
     def news(self) -> list[str]:
         (changes,) = self.log.connection.execute("PRAGMA data_version").fetchone()
@@ -62,18 +63,18 @@ class _Follower:
         for logged in self.log.events(Notice, after=self._noticed):
             self._noticed = logged.number
             lines.append(logged.event.text)
-        return [f"{self.play.name}: {line}" for line in lines]
+        return [f"{self._name}: {line}" for line in lines]
 
 
 @contextmanager
-def following(run: Run, *, json: bool) -> Iterator[None]:
+def following(runs: Sequence[Run], *, json: bool) -> Iterator[None]:
     with ExitStack() as stack:
         followers = []
-        for play in run.record.plays:
+        for run, play in [(one, play) for one in runs for play in one.record.plays]:
             with suppress(DamagedLog):  # The results name it, and the other games go on.
                 log = stack.enter_context(run.log(play))
                 with naming_damage(log.path):
-                    followers.append(_Follower(play, log))
+                    followers.append(_Follower(run.record.arm, play, log))
         live = None
         if sys.stdout.isatty() and not json:
             console = Console(markup=False, highlight=False, emoji=False)
@@ -106,6 +107,8 @@ def _news(followers: list[_Follower], *, slowness: bool) -> Iterator[str]:
 
 
 def _view(followers: list[_Follower], width: int, height: int) -> RenderableType:
+    if len(arms := dict.fromkeys(f.arm for f in followers)) > 1:
+        return arms_view({arm: [f.result for f in followers if f.arm == arm] for arm in arms})
     if len(followers) == 1:
         return board_view(followers[0].log, followers[0].result, width, height)
     return table_view([f.result for f in followers], [f.log for f in followers], height)

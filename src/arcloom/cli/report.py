@@ -4,26 +4,21 @@ import os
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
-from dotenv import dotenv_values
-
 from arcloom.cli.output import note, say, say_table
 from arcloom.results import GameResult, RunResult
+from arcloom.run.resuming import CAPS
 from arcloom.run.runs import Run
-from arcloom.settings import Settings
+from arcloom.settings import SLIP_LIKENESS, Settings, env_file_values
 
 HEADER = ("game", "seed", "status", "levels", "actions", "score", "calls", "tokens", "cost")
 CUT_OFF = {"stopped", "failed"}
-# One or two slips in a name pass this; ARCLOOM_GATEWAY and other programs' variables don't.
-SLIP_LIKENESS = 0.85
 
 
 def misspelt_settings() -> Iterator[str]:
-    """A slip in ARCLOOM_MAX_COST would otherwise lift the cap without a word."""
+    """Names such as ARC_APIKEY may be another program's, so they are no error."""
     known = {Settings.variable(name) for name in Settings.model_fields}
-    given = {name.upper() for name in (*os.environ, *dotenv_values(".env", encoding="utf-8-sig"))}
-    for name in sorted(given - known):
-        near = get_close_matches(name, known, 1, SLIP_LIKENESS)
-        if near and name.startswith("ARC"):
+    for name in sorted({name.upper() for name in (*os.environ, *env_file_values())} - known):
+        if name.startswith("ARC") and (near := get_close_matches(name, known, 1, SLIP_LIKENESS)):
             yield f"{name} is not a setting, so it is ignored. Did you mean {near[0]}?"
 
 
@@ -40,8 +35,9 @@ def introduce(run: Run) -> str:
         )
     if model:
         return f"Run {run.name}: {model} plays {what} with the {graph['name']} graph."
-    how = "" if graph["name"] == "explorer" else f" with the {graph['name']} graph"
-    return f"Run {run.name}: No model is set, so the explorer plays {what}{how}."
+    if graph["name"] == "explorer":
+        return f"Run {run.name}: No model is set, so the explorer plays {what}."
+    return f"Run {run.name}: the {graph['name']} graph plays {what}."
 
 
 def next_step(run: Run, result: RunResult) -> str | None:
@@ -49,16 +45,19 @@ def next_step(run: Run, result: RunResult) -> str | None:
     statuses = {game.status for game in result.games}
     if statuses & CUT_OFF:
         return None
+    given = run.record.settings | {
+        "max_cost": any("run has spent" in g.reason for g in result.games)
+    }
     caps = {
         "out_of_actions": ["max_actions"],
         "out_of_time": ["max_time"],
-        "out_of_budget": ["max_tokens", "max_cost"],
+        "out_of_budget": CAPS,
     }
     flags = [
         f"--{cap.replace('_', '-')} N"
         for status in sorted(statuses)
         for cap in caps.get(status, ())
-        if run.record.settings.get(cap)
+        if given.get(cap)
     ]
     replay = f"To replay it: arcloom ui {run.name}"
     # By now a remote run's scorecard is closed, and a plain resume can't play on.

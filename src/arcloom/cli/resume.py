@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
 from arcloom.cli.options import GamesDir, JsonFlag, ModelSlots, Ray, Workers
 from arcloom.cli.output import say, say_json
@@ -12,13 +12,16 @@ TOTAL = "A new total, of which what was spent counts."
 
 
 def resume(
+    command: Context,
     run: Annotated[str | None, Argument(help="The latest run if none is named.")] = None,
     max_actions: Annotated[int | None, Option(metavar="N", help="For each game.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help=TOTAL)] = None,
-    max_cost: Annotated[float | None, Option(metavar="DOLLARS", help=TOTAL)] = None,
+    max_cost: Annotated[str | None, Option(metavar="DOLLARS|none", help=TOTAL)] = None,
     max_time: Annotated[float | None, Option(metavar="SECONDS", help=TOTAL)] = None,
     max_level_actions: Annotated[int | None, Option(metavar="N", help="For one level.")] = None,
     max_game_tokens: Annotated[int | None, Option(metavar="N", help="For each game.")] = None,
+    max_game_output_tokens: Annotated[int | None, Option(metavar="N", help="Likewise.")] = None,
+    max_game_cost: Annotated[float | None, Option(metavar="DOLLARS", help="Likewise.")] = None,
     max_game_time: Annotated[float | None, Option(metavar="SECONDS", help="For each game.")] = None,
     game_timeout: Annotated[float | None, Option(metavar="SECONDS", help="For one action.")] = None,
     node_timeout: Annotated[float | None, Option(metavar="SECONDS", help="For one node.")] = None,
@@ -51,30 +54,10 @@ def resume(
     if close_card:
         _close_card(run, json=json)
         return
-    prepared = prepare_resume(
-        run,
-        max_actions=max_actions,
-        max_tokens=max_tokens,
-        max_cost=max_cost,
-        max_time=max_time,
-        fallback=fallback,
-        max_level_actions=max_level_actions,
-        max_game_tokens=max_game_tokens,
-        max_game_time=max_game_time,
-        game_timeout=game_timeout,
-        node_timeout=node_timeout,
-        context_window=context_window,
-        model_timeout=model_timeout,
-        max_reply_tokens=max_reply_tokens,
-        temperature=temperature,
-        strict=strict,
-        cache_tokens=cache_tokens,
-        workers=workers,
-        model_slots=model_slots,
-        ray=ray,
-        games_dir=games_dir,
-        new_card=new_card,
-    )
+    changes = {
+        name: it for name, it in command.params.items() if name not in ("close_card", "json")
+    }
+    prepared = prepare_resume(**changes)
     drive_and_report(prepared, f"Resuming the run {prepared.run.name}.", json=json)
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import groupby
 
@@ -71,12 +71,22 @@ def table_view(games: Sequence[GameResult], logs: Sequence[GameLog], height: int
         doing = working(log, briefly=True) if game.status == "playing" else ""
         cells = [doing if doing and cell == game.status else cell for cell in row(game)]
         table.add_row(*(Text(plain(cell)) for cell in cells), style=style)
+    return Group(table, Text(_standing(games), style="bold"))
+
+
+def arms_view(arms: Mapping[str, Sequence[GameResult]]) -> RenderableType:
+    table = Table(box=None, pad_edge=False, show_header=False)
+    for arm, games in arms.items():
+        table.add_row(Text(arm, style="bold"), Text(_standing(games)))
+    return table
+
+
+def _standing(games: Sequence[GameResult]) -> str:
     counts = ", ".join(f"{n} {status}" for status, n in Counter(g.status for g in games).items())
     so_far = RunResult.of("", list(games))
-    score = score_text(so_far.score, so_far.marks)
     costs = [game.cost for game in games if game.cost is not None]
     spent = f"; ${sum(costs):.2f}" if costs else ""
-    return Group(table, Text(f"{counts}; score {score}{spent}", style="bold"))
+    return f"{counts}; score {score_text(so_far.score, so_far.marks)}{spent}"
 
 
 def _cells(board: Board) -> Text:

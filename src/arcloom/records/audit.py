@@ -127,9 +127,11 @@ def _given(run: Run, play: Play, log: GameLog) -> Iterator[Input]:
         yield Input(kind="fork", step=origin.step, text=text)
     if log.last() > 0 and not log.latest(GraphVersion):
         yield Input(kind="outside agent", text="What it read and ran is not on record.")
-    expected = Prompts(record.graph.get("prompts", {})).hashes()
-    hashes = record.prompt_hashes
-    if changed := [name for name in hashes if hashes[name] != expected.get(name)]:
+    # The user's own texts are listed with the graph.
+    own = {*record.graph.get("prompts", ()), *record.graph.get("prompt_files", ())}
+    prompt_set = record.graph.get("prompt_set", "") if record.files else ""
+    expected, hashes = Prompts(prompt_set=prompt_set).hashes(), record.prompt_hashes
+    if changed := [n for n in hashes if n not in own and hashes[n] != expected.get(n)]:
         yield Input(kind="prompts", text=f"Unlike those installed here: {', '.join(changed)}")
 
 

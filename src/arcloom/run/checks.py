@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.types import RESET, GameInfo
-from arcloom.models.prices import check_price
+from arcloom.models.prices import Tokens, check_price, cost_of
 from arcloom.models.providers import SEAT, Providers
 from arcloom.rewiring.spec.references import GIVEN
 from arcloom.rewiring.spec.schema import GraphSpec
@@ -19,15 +19,20 @@ FILES_A_GAME = 20
 FILES_BESIDES = 256
 
 
-def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> None:
+def check_models(settings: Settings, spec: GraphSpec, providers: Providers) -> bool:
+    """Returns whether any has a price."""
     if "planner" in spec.roles() and "planner" not in spec.models:
         raise UserError(f"The {spec.name} graph needs a model: give --model PROVIDER:NAME.")
+    priced = False
     for model in set(spec.models.values()) - {SEAT}:
         if model.startswith(PYTHON_MODEL) and model not in providers.models:
             raise UserError(
                 f"The graph names {model}, which was made in Python. Give --model PROVIDER:NAME."
             )
-        check_price(model, providers.connect(model), settings, settings.max_cost)
+        chat = providers.connect(model)
+        check_price(model, chat, settings, settings.max_cost or settings.max_game_cost)
+        priced |= bool(cost_of(model, chat, settings, Tokens(1, 1)))
+    return priced
 
 
 def check_level(level: int, games: Sequence[tuple[GameInfo, bool]], sources: Sources) -> None:

@@ -1,8 +1,9 @@
-"""Checks what was asked for, and sets up a new run. Nothing is created if anything is wrong."""
+"""Checks what was asked for, and drafts the record of a new run."""
 
 import secrets
 import subprocess
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -16,11 +17,11 @@ from arcloom.models.providers import SEAT, Providers
 from arcloom.rewiring.spec.builder import tried_out
 from arcloom.rewiring.spec.files import player_spec, read_spec
 from arcloom.rewiring.spec.schema import GraphSpec
-from arcloom.run.checks import allow_open_files, check_level, check_models, check_placement
+from arcloom.run.checks import check_level, check_models, check_placement
+from arcloom.run.inputs import file_hashes, prompt_hashes
 from arcloom.run.runner import refuse_nesting
-from arcloom.run.runs import Fill, Play, Run, RunRecord
+from arcloom.run.runs import Fill, Play, RunRecord
 from arcloom.run.sources import Sources
-from arcloom.runtime.prompts import Prompts
 from arcloom.settings import Settings, reveal
 
 MAX_HINTS = 20_000
@@ -28,27 +29,36 @@ MAX_HINTS = 20_000
 TIMED_ACTIONS = 10_000_000
 
 
-def new_run(
+@dataclass(frozen=True)
+class Draft:
+    """A run that has passed every check, and isn't on disk yet."""
+
+    record: RunRecord
+    settings: Settings
+    providers: Providers
+    priced: bool
+    name: str
+    """For want of a better."""
+    fill: Fill | None = None
+
+
+def draft_run(
     settings: Settings,
     sources: Sources,
     games: Sequence[tuple[GameInfo, bool]],
     spec: GraphSpec,
     providers: Providers,
-    name: str | None = None,
-    *,
     origin: Origin | None = None,
-    fill: Fill | None = None,
-) -> Run:
-    """`games` pairs each game with whether it is remote. A fork gives `origin` and `fill`."""
+) -> Draft:
+    """`games` pairs each game with whether it is remote."""
     refuse_nesting()
     settings = _completed(settings, any(remote for _, remote in games))
-    check_models(settings, spec, providers)
+    priced = check_models(settings, spec, providers)
     spec = tried_out(spec)
     check_placement(spec, settings)
     check_level(settings.level, games, sources)
-    if settings.journal:
-        with open_journal(settings.journal_location, settings.journal_mode):
-            pass  # It opens.
+    with open_journal(settings.journal_location, settings.journal_mode) as journal:
+        found = journal.mark(game.game_id for game, _ in games)
     seeds = range(settings.seed, settings.seed + settings.seeds)
 
     def disguise(seed: int) -> Disguise | None:
@@ -68,19 +78,19 @@ def new_run(
         for game, remote in games
         for seed in seeds
     ]
-    allow_open_files(len(plays))
     record = RunRecord(
         code_version=code_version(),
         settings=settings.model_dump(mode="json"),
         graph=spec.model_dump(mode="json"),
-        prompt_hashes=Prompts(spec.prompts).hashes(),
+        prompt_hashes=prompt_hashes(spec),
+        files=file_hashes(spec),
+        journal=found,
         plays=plays,
         game_folders=sources.folders,
         api=sources.url if any(play.remote for play in plays) else None,
     )
     subject = plays[0].name.rpartition("-")[0] if len(games) == 1 else "swarm"
-    name = name or default_name(subject)
-    return Run.create(settings.home, name.strip(), record, fill)
+    return Draft(record, settings, providers, priced, default_name(subject))
 
 
 def default_name(subject: str) -> str:

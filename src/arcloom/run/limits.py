@@ -6,24 +6,29 @@ from contextlib import contextmanager
 
 from arcloom.log.events import ModelCall, Status, Turn
 from arcloom.log.game_log import GameLog
+from arcloom.results import Usage
 from arcloom.runtime.budget import Budget
 from arcloom.runtime.history import History
 from arcloom.runtime.signals import Halt
 from arcloom.settings import Settings
 
+# What a game that reaches one of its own limits ends with, by the setting.
+ENDINGS: dict[str, tuple[Status, str]] = {
+    "max_level_actions": ("out_of_actions", "No level was won in {:,} actions"),
+    "max_game_tokens": ("out_of_budget", "The game has used its {:,} tokens"),
+    "max_game_output_tokens": ("out_of_budget", "The game has generated its {:,} tokens"),
+    "max_game_cost": ("out_of_budget", "The game has spent its ${:g}"),
+    "max_game_time": ("out_of_time", "The game has had its {:g} s"),
+}
 
-def limit_reasons(settings: Settings) -> dict[Status, str]:
-    """What a game that reaches one of its limits ends with. Each reason holds the limit."""
-    reasons: dict[Status, str] = {}
-    if actions := settings.max_level_actions:
-        reasons["out_of_actions"] = (
-            f"No level was won in {actions:,} actions (--max-level-actions)."
-        )
-    if tokens := settings.max_game_tokens:
-        reasons["out_of_budget"] = f"The game has used its {tokens:,} tokens (--max-game-tokens)."
-    if seconds := settings.max_game_time:
-        reasons["out_of_time"] = f"The game has had its {seconds:g} s (--max-game-time)."
-    return reasons
+
+def limit_reasons(settings: Settings) -> dict[str, str]:
+    """For each limit that is set. A reason holds its limit, so it tells whether that was raised."""
+    return {
+        name: f"{reason.format(limit)} (--{name.replace('_', '-')})."
+        for name, (_, reason) in ENDINGS.items()
+        if (limit := getattr(settings, name))
+    }
 
 
 class GameBudget(Budget):
@@ -38,8 +43,9 @@ class GameBudget(Budget):
         )
         self._run, self._settings, self._alive = run, settings, alive
         self._reasons = limit_reasons(settings)
-        calls = log.events(ModelCall) if settings.max_game_tokens else ()
-        self._tokens = sum(call.event.input_tokens + call.event.output_tokens for call in calls)
+        self._used = Usage()
+        for call in log.events(ModelCall) if self._reasons else ():
+            self._used.count(call.event)
         turns = log.events(Turn) if settings.max_game_time else ()
         self._played = sum(sum(turn.event.seconds.values()) for turn in turns)
         self._history: History | None = None
@@ -52,18 +58,18 @@ class GameBudget(Budget):
     def check(self) -> None:
         self._run.check()
         if (history := self._history) is not None:
-            settings, on_level = self._settings, len(history) - 1 - history.level_start
-            self._halt_at(settings.max_level_actions, on_level, "out_of_actions")
-            seconds = self._played + time.monotonic() - self._began
-            self._halt_at(settings.max_game_time, seconds, "out_of_time")
+            self._halt_at("max_level_actions", len(history) - 1 - history.level_start)
+            self._halt_at("max_game_time", self._played + time.monotonic() - self._began)
         self._alive()
 
     def check_spending(self) -> None:
         self._run.check_spending()
-        self._halt_at(self._settings.max_game_tokens, self._tokens, "out_of_budget")
+        self._halt_at("max_game_tokens", self._used.input_tokens + self._used.output_tokens)
+        self._halt_at("max_game_output_tokens", self._used.output_tokens)
+        self._halt_at("max_game_cost", self._used.cost or 0.0)
 
     def spend(self, call: ModelCall) -> None:
-        self._tokens += call.input_tokens + call.output_tokens
+        self._used.count(call)
         self._run.spend(call)
 
     @contextmanager
@@ -71,6 +77,6 @@ class GameBudget(Budget):
         with self._run.slot(had, while_waiting):
             yield
 
-    def _halt_at(self, limit: float | None, spent: float, status: Status) -> None:
-        if limit is not None and spent >= limit:
-            raise Halt(status, self._reasons[status])
+    def _halt_at(self, setting: str, spent: float) -> None:
+        if setting in self._reasons and spent >= getattr(self._settings, setting):
+            raise Halt(ENDINGS[setting][0], self._reasons[setting])

@@ -12,6 +12,7 @@ from arcloom.log.game_log import GameLog
 from arcloom.results import GameResult, Tally
 from arcloom.run.limits import limit_reasons
 from arcloom.run.runs import Play, Run
+from arcloom.runtime.budget import dollar_cap
 from arcloom.settings import Settings
 
 
@@ -21,6 +22,8 @@ class Progress:
     """By the play's name."""
     cards: Mapping[str, str]
     """The scorecard that each remote game was last played on."""
+    tokens: int
+    cost: float
     seconds: float
     last_command: float | None
     given: frozenset[str]
@@ -46,15 +49,10 @@ class Progress:
                     results[play.name] = result
             except DamagedLog as error:
                 damaged[play.name] = error
-        return cls(results, cards, seconds, max(commands, default=None), frozenset(given), damaged)
-
-    @property
-    def tokens(self) -> int:
-        return sum(game.input_tokens + game.output_tokens for game in self.results.values())
-
-    @property
-    def cost(self) -> float:
-        return sum(game.cost or 0.0 for game in self.results.values())
+        tokens = sum(game.input_tokens + game.output_tokens for game in results.values())
+        cost = sum(game.cost or 0.0 for game in results.values())
+        last_command = max(commands, default=None)
+        return cls(results, cards, tokens, cost, seconds, last_command, frozenset(given), damaged)
 
     def is_left_behind(self, play: Play, card: Ticket | None) -> bool:
         """Whether the game, even a finished one, has yet to be replayed onto the run's `card`."""
@@ -76,7 +74,7 @@ class Progress:
                 return _is_under(self.seconds, settings.max_time)
             case "out_of_budget":
                 has_tokens = _is_under(self.tokens, settings.max_tokens)
-                has_money = _is_under(self.cost, settings.max_cost)
+                has_money = _is_under(self.cost, dollar_cap(settings.max_cost))
                 return (has_tokens and has_money) or falls_back
         return True
 

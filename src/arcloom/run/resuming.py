@@ -9,11 +9,11 @@ from arcloom.redaction import with_private_part
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.checks import (
     PYTHON_MODEL,
-    allow_open_files,
     check_models,
     check_placement,
     given_in_python,
 )
+from arcloom.run.driver import Ready
 from arcloom.run.endings import explaining_full_disk
 from arcloom.run.launch import providers_for
 from arcloom.run.progress import Progress
@@ -32,10 +32,12 @@ FIXED = frozenset(
     | {"hints_file", "player", "perceiver", "level"}
 )
 
+CAPS = ("max_cost", "max_tokens", "max_game_tokens", "max_game_output_tokens", "max_game_cost")
+
 
 def reopen(
     name: str | None, changes: Mapping[str, Any], model: "BaseChatModel | None", *, new_card: bool
-) -> tuple[Run, Settings, Providers]:
+) -> Ready:
     refuse_nesting()
     changes = {setting: value for setting, value in changes.items() if value is not None}
     if fixed := FIXED & changes.keys():
@@ -57,18 +59,18 @@ def reopen(
     with explaining_full_disk(run):
         progress = Progress.of(run)
     spec, providers = GraphSpec(**run.record.graph), providers_for(settings)
+    priced = False
     if any(progress.goes_on(play, settings) for play in run.record.plays):
         _take_given(run, spec, progress, model, providers)
-        check_models(settings, spec, providers)
+        priced = check_models(settings, spec, providers)
         check_placement(spec, settings)
     elif progress.damaged:
         raise next(iter(progress.damaged.values()))
-    allow_open_files(len(run.record.plays))
-    return run, settings, providers
+    return Ready(run, settings, providers, priced, new_card)
 
 
 def recorded_settings(run: Run, today: Settings) -> Settings:
-    """The run's settings, with `today`'s home and keys."""
+    """The run's settings, with `today`'s home and keys, and its caps on spending where lower."""
     recorded = {n: value for n, value in run.record.settings.items() if n in Settings.model_fields}
     parsed = Settings.load(**recorded)
     # To `load`, None means "not given", and the environment would then fill it in.
@@ -76,6 +78,11 @@ def recorded_settings(run: Run, today: Settings) -> Settings:
     if "model_arguments" in recorded:
         arguments = recorded["model_arguments"]
         kept["model_arguments"] = with_private_part(arguments, today.model_arguments)
+    for name in CAPS:
+        if getattr(today, name) is not None and kept.get(name) is None:
+            kept[name] = getattr(today, name)
+        elif cap := getattr(today, name):
+            kept[name] = min(cap, kept[name] or cap)
     return today.model_copy(update=kept)
 
 

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
-from arcloom.journal.journal import Journal
+from arcloom.journal.journal import Journal, Mark
 from arcloom.journal.play import GameJournal
 from arcloom.log.events import Started
 from arcloom.log.game_log import GameLog
@@ -29,6 +29,7 @@ from arcloom.runtime.budget import Budget
 from arcloom.runtime.context import Context
 from arcloom.runtime.gate import Gate
 from arcloom.runtime.options import Options
+from arcloom.runtime.prompts import Prompts
 from arcloom.settings import Settings
 from arcloom.turns.loop import play_turns
 
@@ -50,12 +51,25 @@ class Job:
     settings: Settings
     source: Path | None
     """The folder of a local game."""
+    found: Mark | None = None
+    prompts: dict[str, str] | None = None
+    """The templates as the run found them, so that no edit reaches only its later games."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.run}/{self.play.name}"
 
     @classmethod
-    def of(cls, run: Run, play: Play, sources: Sources) -> Self:
+    def of(
+        cls, run: Run, play: Play, sources: Sources, prompts: dict[str, str] | None = None
+    ) -> Self:
         source = None if play.remote else sources.local.folder_of(play.game)
-        spec = GraphSpec(**run.record.graph)
-        return cls(run.name, play, run.play_folder(play), spec, sources.settings, source)
+        spec, folder, found = (
+            GraphSpec(**run.record.graph),
+            run.play_folder(play),
+            run.record.journal,
+        )
+        return cls(run.name, play, folder, spec, sources.settings, source, found, prompts)
 
 
 def play_game(
@@ -113,6 +127,7 @@ def taken_up(
             log=log,
             mode=settings.journal_mode,
             disguise=play.disguise.name if play.disguise else "",
+            found=job.found,
         )
         log.add(Started(earlier_entries=own.count_earlier()))
         # A copy without the rest of the settings, so that no node or tool can reach a key.
@@ -132,6 +147,7 @@ def taken_up(
             redact=settings.redact,
             game=play.game.name,
             run=job.run,
+            prompts=Prompts(shipped=job.prompts),
         )
         budget.begin(context.history)
         watchdog.nodes = context.running

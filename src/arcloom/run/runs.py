@@ -5,7 +5,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -21,6 +21,7 @@ from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
 from arcloom.arena.types import GameInfo, Step
+from arcloom.journal.journal import Mark
 from arcloom.log.branching.origin import Origin
 from arcloom.log.database import DamagedLog, naming_damage
 from arcloom.log.game_log import GameLog
@@ -88,6 +89,11 @@ class RunRecord(BaseModel):
     settings: dict[str, Any]
     graph: dict[str, Any]
     prompt_hashes: dict[str, str]
+    files: dict[str, str] | None = None
+    """The hash of each file of the user's, as it last played. Earlier releases kept none."""
+    journal: Mark | None = None
+    sweep: str = ""
+    arm: str = ""
     plays: list[Play]
     game_folders: list[Path] = []
     api: str | None = None
@@ -128,6 +134,11 @@ class Run:
     def id(self) -> str:
         """No other run has it, even one that takes this name. Earlier releases stored none."""
         return self.record.id or f"{self.record.created:%Y%m%d%H%M%S%f}"
+
+    def arms(self) -> list["Run"]:
+        """The runs of its sweep, itself among them; none if it isn't of one."""
+        sweep = self.record.sweep
+        return sweeps_in(self.folder.parents[1], sweep).get(sweep, []) if sweep else []
 
     def refuse_if_served(self) -> None:
         if not self.record.graph.get("nodes"):
@@ -253,6 +264,19 @@ def run_folders(home: Path) -> list[Path]:
     """The most recently started or resumed comes last."""
     records = (home / "runs").glob(f"[!.]*/{RECORD_FILE}")
     return [path.parent for path in sorted(records, key=lambda path: path.stat().st_mtime_ns)]
+
+
+def sweeps_in(home: Path, beginning: str = "") -> dict[str, list[Run]]:
+    """The runs of each sweep whose name begins so, oldest first. A sweep is nothing but these."""
+    runs = []
+    for folder in run_folders(home):
+        with suppress(UserError):
+            runs += [Run.open(folder)] if folder.name.startswith(beginning) else []
+    sweeps: dict[str, list[Run]] = {}
+    for run in sorted(runs, key=lambda run: run.record.created):
+        if run.record.sweep:
+            sweeps.setdefault(run.record.sweep, []).append(run)
+    return sweeps
 
 
 def find_run(home: Path, name: str | None = None) -> Run:

@@ -15,9 +15,17 @@ WAKE_SECONDS = 0.5
 # A game in a worker learns in half a second that it must stop, and then closes its files.
 OVERDUE_SECONDS = 2.0
 SET_ASIDE = "It is set aside while other games play."
+# Dollars. Enough for a frontier model to play several games, and little enough to be no shock.
+USUAL_CAP = 20.0
+NO_CAP = 0.0
 
 type Position = tuple[int, int]
 """In the queue for the model: the tokens that a game has had, then its order of arrival."""
+
+
+def dollar_cap(max_cost: float | None) -> float | None:
+    """None is a cap that nobody gave, and NO_CAP is `--max-cost none`."""
+    return USUAL_CAP if max_cost is None else max_cost or None
 
 
 @dataclass
@@ -41,6 +49,7 @@ class Budget:
 
     max_tokens: int | None = None
     max_cost: float | None = None
+    """As it was given: see `dollar_cap`."""
     deadline: float | None = None
     model_slots: int | None = None
     stop: threading.Event = field(default_factory=threading.Event)
@@ -74,8 +83,8 @@ class Budget:
         """Halt if no more model calls may be made."""
         if self.max_tokens is not None and self.totals.tokens >= self.max_tokens:
             raise Halt("out_of_budget", f"The run has used its {self.max_tokens:,} tokens.")
-        if self.max_cost is not None and self.totals.cost >= self.max_cost:
-            raise Halt("out_of_budget", f"The run has spent its ${self.max_cost:g}.")
+        if (cap := dollar_cap(self.max_cost)) and self.totals.cost >= cap:
+            raise Halt("out_of_budget", f"The run has spent its ${cap:g}.")
         if self.stop_by is not None:
             raise Halt("out_of_time", SET_ASIDE)
         if self.totals.server == "lost":

@@ -1,6 +1,7 @@
 """Finds and fills the templates. A prompt's name is its path here, without `.md`."""
 
 import hashlib
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -12,6 +13,7 @@ from arcloom import starter
 from arcloom.arena.errors import UserError
 
 FOLDER = starter.ROOT / "prompts"
+_PLAIN = "For plain text, use arcloom.verbatim(text), or put it between {% raw %} and {% endraw %}."
 
 # Sandboxed, because a prompt can be edited from a web page and must never run code.
 _JINJA = ImmutableSandboxedEnvironment(
@@ -26,6 +28,11 @@ class PromptFault(Exception):
         said = f"{type(error).__name__}: {str(error).rstrip('.')}"
         super().__init__(f"The prompt {name} raised {said}.")
         self.name = name
+
+
+def verbatim(text: str) -> str:
+    """A template that reads as `text`, whatever braces that holds."""
+    return re.sub(r"\{(?=[{%#])", "{{ '{' }}", text)
 
 
 def shipped_prompts() -> dict[str, str]:
@@ -78,12 +85,13 @@ class Prompts:
             used = meta.find_undeclared_variables(_JINJA.parse(text))
             _compile(text)
         except TemplateError as error:
-            raise UserError(f"The prompt {name!r} is not a valid template: {error}") from error
+            problem = f"is not a valid template: {str(error).rstrip('.')}"
+            raise UserError(f"The prompt {name!r} {problem}. {_PLAIN}") from error
         given = meta.find_undeclared_variables(_JINJA.parse(self.texts[name]))
         if unknown := used - given:
             raise UserError(
                 f"The prompt {name!r} uses {', '.join(sorted(unknown))}, "
-                f"but is given {', '.join(sorted(given)) or 'no values'}."
+                f"but is given {', '.join(sorted(given)) or 'no values'}. {_PLAIN}"
             )
 
 

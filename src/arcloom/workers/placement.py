@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
@@ -28,41 +28,49 @@ GAMES_A_PROCESS = 32
 
 @dataclass(frozen=True, slots=True)
 class Placement:
-    play: Callable[[Job, GameLog, Budget, Session | None], Ending]
     places: int
     """How many games play at once."""
+    pool: Pool | None = None
+
+    def play(
+        self,
+        job: Job,
+        log: GameLog,
+        budget: Budget,
+        journal: Journal,
+        providers: Providers,
+        session: Session | None,
+    ) -> Ending:
+        if self.pool:
+            return self.pool.play(job, log, budget, journal, session)
+        return play_game(job, budget, journal, providers, session)
 
 
 @contextmanager
-def placed(
-    spec: GraphSpec, games: int, settings: Settings, providers: Providers, journal: Journal
-) -> Iterator[Placement]:
+def placed(specs: Sequence[GraphSpec], games: int, settings: Settings) -> Iterator[Placement]:
     """Games that wait on a model play at once, if its cache has room. Explorers get a core each."""
 
     def places(cores: int) -> int:
-        if not spec.models:
+        if not any(spec.models for spec in specs):
             return min(games, settings.workers or cores)
         return min(games, settings.workers or games, conversations_at_once(settings) or games)
 
-    def play_here(job: Job, _: GameLog, budget: Budget, session: Session | None) -> Ending:
-        return play_game(job, budget, journal, providers, session)
-
     cores = _cores()
-    computes = bool(spec.doing("acts")) or not spec.models
+    computes = any(spec.doing("acts") or not spec.models for spec in specs)
     processes = cores if computes else min(cores, math.ceil(places(cores) / GAMES_A_PROCESS))
-    stays_here = given_in_python(spec) or is_observed()
+    stays_here = any(map(given_in_python, specs)) or is_observed()
     if settings.ray and stays_here:
         raise UserError("Callbacks and streams can't reach Ray's workers. Drop them, or --ray.")
     if settings.ray:
         from arcloom.workers.cluster import RayWorker, connected
 
-        with connected(settings.ray) as cores, closing(Pool(RayWorker, cores, journal)) as pool:
-            yield Placement(pool.play, places(cores))
+        with connected(settings.ray) as cores, closing(Pool(RayWorker, cores)) as pool:
+            yield Placement(places(cores), pool)
     elif (computes or processes > 1) and places(cores) > 1 and not stays_here:
-        with closing(Pool(WorkerProcess, processes, journal)) as pool:
-            yield Placement(pool.play, places(cores))
+        with closing(Pool(WorkerProcess, processes)) as pool:
+            yield Placement(places(cores), pool)
     else:
-        yield Placement(play_here, places(cores))
+        yield Placement(places(cores))
 
 
 def _cores() -> int:

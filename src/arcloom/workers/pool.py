@@ -13,7 +13,6 @@ from arcloom.log.events import Notice
 from arcloom.log.game_log import GameLog
 from arcloom.run.endings import Ending, ending_of
 from arcloom.run.runner import Job
-from arcloom.run.runs import Play
 from arcloom.runtime.budget import SET_ASIDE, Budget
 from arcloom.runtime.signals import Halt
 from arcloom.workers.host import FINISH, Answer, Assignment, Host, HostCall, Message
@@ -49,14 +48,15 @@ class WorkerHandle(Protocol):
 class Pool:
     """Up to `size` sound workers, each started when a game first needs it."""
 
-    def __init__(self, start: Callable[[], WorkerHandle], size: int, journal: Journal) -> None:
+    def __init__(self, start: Callable[[], WorkerHandle], size: int) -> None:
         self._start = start
         self._size = size
-        self._journal = journal
-        self._games: dict[WorkerHandle, dict[Play, Budget]] = {}
+        self._games: dict[WorkerHandle, dict[str, Budget]] = {}
         self._lock = threading.Lock()
 
-    def play(self, job: Job, log: GameLog, budget: Budget, session: Session | None) -> Ending:
+    def play(
+        self, job: Job, log: GameLog, budget: Budget, journal: Journal, session: Session | None
+    ) -> Ending:
         losses, lost_at = 0, None
         while True:
             budget.check()
@@ -65,8 +65,8 @@ class Pool:
                 with (
                     closing(self._start())
                     if alone
-                    else self._least_busy(job.play, budget) as worker,
-                    closing(Host(log, budget, self._journal, session)) as host,
+                    else self._least_busy(job.name, budget) as worker,
+                    closing(Host(log, budget, journal, session)) as host,
                 ):
                     return self._serve(worker, host, job, log, budget)
             except WorkerLost as lost:
@@ -80,7 +80,7 @@ class Pool:
             worker.close()
 
     @contextmanager
-    def _least_busy(self, play: Play, budget: Budget) -> Iterator[WorkerHandle]:
+    def _least_busy(self, play: str, budget: Budget) -> Iterator[WorkerHandle]:
         """Never one with a game that is stuck, since an endless loop starves the others there."""
         with self._lock:
             now = time.time()
@@ -110,7 +110,7 @@ class Pool:
     ) -> Ending:
         message: Message = Assignment(job, None if worker.shares_disk else Snapshot.of(job, log))
         while True:
-            call = worker.exchange(job.play.name, message, _Silence(job, budget))
+            call = worker.exchange(job.name, message, _Silence(job, budget))
             # If this fails the game gets no answer, and so never acts on a log that home lacks.
             if call.changes:
                 call.changes.apply(log)

@@ -44,14 +44,14 @@ class Worker:
         """`post` takes a game's call to the driver, whose answer comes back through `tell`."""
         self._post = post
         self._answers: dict[str, SimpleQueue[Answer]] = {}
-        self._providers: Providers | None = None
+        self._providers: dict[str, Providers] = {}
 
     def tell(self, name: str, message: Message) -> None:
         if isinstance(message, Answer):
             self._answers[name].put(message)
             return
         self._answers[name] = SimpleQueue()
-        self._providers = self._providers or providers_for(message.job.settings)
+        self._providers.setdefault(message.job.run, providers_for(message.job.settings))
         threading.Thread(target=self._play_or_die, args=(name, message), daemon=True).start()
 
     def _play_or_die(self, name: str, assignment: Assignment) -> None:
@@ -65,7 +65,6 @@ class Worker:
             os._exit(1)
 
     def _play(self, name: str, assignment: Assignment) -> None:
-        assert self._providers
         job, copy = assignment.job, None
         with ExitStack() as stack:
             if assignment.snapshot:
@@ -79,7 +78,7 @@ class Worker:
                 job,
                 BudgetProxy(host, job),
                 Journal(StoreProxy(host)),
-                self._providers,
+                self._providers[job.run],
                 SessionProxy(host) if job.play.remote else None,
             )
             changes = copy.changes(last=True) if copy else None

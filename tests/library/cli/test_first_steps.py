@@ -52,10 +52,12 @@ def test_a_run_that_reached_its_limit_says_how_to_play_on():
 
 
 def test_a_misspelt_setting_is_pointed_out():
-    Path(".env").write_bytes(b"\xef\xbb\xbfARCLOOM_MAX_COSTS=5\r\nARCLOOM_GATEWAY=x\r\n")
-    errors = command("play", "--max-actions", 1).err
-    assert errors.count("is not a setting") == 1
-    assert "Did you mean ARCLOOM_MAX_COST?" in errors
+    Path(".env").write_bytes(b"\xef\xbb\xbfarcloom_max_costs=5\r\n")
+    said = command("play", "--max-actions", 1)
+    assert said.code == 2 and "'ARCLOOM_MAX_COSTS'. Did you mean ARCLOOM_MAX_COST?" in said.err
+    Path(".env").write_text("ARC_APIKEY=x\nARCLOOM_GATEWAY=x")
+    said = command("play", "--max-actions", 1)
+    assert said.code == 0 and said.err.count("Did you mean ARC_API_KEY?") == 1
 
 
 def test_a_mistyped_model_is_mended_as_the_message_says(monkeypatch):

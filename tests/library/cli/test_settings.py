@@ -35,6 +35,11 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one():
     [
         (b"OPERATION_MODE=ofline", "OPERATION_MODE should be 'normal', 'offline'"),
         (b"ARCLOOM_MAX_ACTIONS=many", "ARCLOOM_MAX_ACTIONS should be a valid integer"),
+        (b"ARCLOOM_BUDGET=hunter2", "no setting 'ARCLOOM_BUDGET'"),
+        (b"ARCLOOM_MAX_TOKENS=100.000", "ARCLOOM_MAX_TOKENS can be read in two ways"),
+        (b"ARCLOOM_MAX_TIME=3.600", "ARCLOOM_MAX_TIME can be read in two ways"),
+        (b"ARCLOOM_MAX_COST=0", "ARCLOOM_MAX_COST should be greater than 0"),
+        (b"ARCLOOM_MAX_COST=nan", "ARCLOOM_MAX_COST should be a finite number"),
         (b"ARCLOOM_ROLE_MODELS={", "ARCLOOM_ROLE_MODELS should be a JSON object"),
         (b"OPENAI_BASE_URL=http://me:hunter2@127.0.0.1", "can't hold a password"),
         ("ARC_API_KEY=\u201chunter2\u201d".encode(), "ARC_API_KEY holds a character"),

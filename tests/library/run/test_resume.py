@@ -98,7 +98,6 @@ def test_the_record_beats_the_environment_but_keys_come_from_there(monkeypatch):
         play(max_actions=2, openai_api_key="the-old-key", **model.settings)
         monkeypatch.setenv("OPENAI_API_KEY", "the-new-key")
         monkeypatch.setenv("ARCLOOM_MAX_ACTIONS", "1")
-        monkeypatch.setenv("ARCLOOM_MAX_TOKENS", "1")
         assert resume().games[0].actions == 2
     assert "Bearer the-new-key" in model.headers[-1].values()
 

@@ -12,11 +12,10 @@ from filelock import FileLock
 
 from arcloom import resume, rewire, swarm
 from arcloom.api import prepare
-from arcloom.arena.types import GameInfo
 from arcloom.games import FOLDER
 from arcloom.log.events import Notice
 from arcloom.rewiring.edits import SetModel
-from arcloom.run.runs import Play, find_run
+from arcloom.run.runs import find_run
 from arcloom.runtime.budget import Budget
 from arcloom.workers.pool import Pool
 from arcloom.workers.processes import WorkerProcess
@@ -121,8 +120,8 @@ def test_planners_share_a_process_until_there_are_too_many(monkeypatch):
 
 
 def test_no_game_starts_in_a_worker_that_a_stuck_one_holds():
-    pool, budget = Pool(object, size=1, journal=None), Budget()
-    stuck, early, late = (Play(game=GameInfo("game-v1"), seed=seed) for seed in range(3))
+    pool, budget = Pool(object, size=1), Budget()
+    stuck, early, late = "stuck", "early", "late"
     with pool._least_busy(stuck, budget) as held:
         with pool._least_busy(early, Budget()) as worker:
             assert worker is held

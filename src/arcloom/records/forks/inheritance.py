@@ -43,6 +43,7 @@ def inherit(
     if options.get("disguise", before.disguise) != before.disguise:
         raise UserError("A fork keeps its source's --disguise, since it shares those steps.")
     kept = {name: getattr(before, name) for name in source.record.settings if _is_inherited(name)}
+    kept |= before.model_dump(include={"max_cost"})
     kept |= IN_THE_GRAPH | {"seed": play.seed, "seeds": 1, "level": play.level}
     if today.openai_base_url:  # A server of one's own may have moved.
         kept["openai_base_url"] = today.openai_base_url
