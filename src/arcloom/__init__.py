@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from arcloom.control.rewiring import pause as pause
     from arcloom.control.rewiring import rewire as rewire
     from arcloom.forking import fork as fork
+    from arcloom.lab.comparison import compare as compare
+    from arcloom.lab.sweeps import sweep as sweep
+    from arcloom.records.accounts import explain as explain
     from arcloom.results import GameResult as GameResult
     from arcloom.results import RunResult as RunResult
     from arcloom.rewiring import edits as edits
@@ -28,6 +31,7 @@ if TYPE_CHECKING:
     from arcloom.runtime.abilities import Does as Does
     from arcloom.runtime.context import Context as Context
     from arcloom.runtime.gate import Move as Move
+    from arcloom.runtime.prompts import verbatim as verbatim
     from arcloom.runtime.signals import Done as Done
     from arcloom.runtime.signals import Refusal as Refusal
     from arcloom.runtime.state import State as State
@@ -44,6 +48,10 @@ _HOMES = {
     "swarm": "arcloom.api",
     "resume": "arcloom.api",
     "fork": "arcloom.forking",
+    "sweep": "arcloom.lab.sweeps",
+    "compare": "arcloom.lab.comparison",
+    "explain": "arcloom.records.accounts",
+    "verbatim": "arcloom.runtime.prompts",
     "rewire": "arcloom.control.rewiring",
     "hint": "arcloom.control.rewiring",
     "pause": "arcloom.control.rewiring",

@@ -76,7 +76,7 @@ class Prepared(Ready):
 def drive_for_a_program(runs: Sequence[Ready], observers: Observers) -> None:
     """It is observed, and told of what it would not otherwise see."""
     logger = logging.getLogger("arcloom")
-    if notice := cap_notice(runs):
+    if notice := cap_notice(runs, "max_cost"):
         logger.warning(notice)
     with observed_by(observers):
         drive(runs)
@@ -84,11 +84,11 @@ def drive_for_a_program(runs: Sequence[Ready], observers: Observers) -> None:
         logger.warning(notice)
 
 
-def cap_notice(runs: Sequence[Ready]) -> str:
+def cap_notice(runs: Sequence[Ready], option: str = "--max-cost") -> str:
     """Empty unless the cap that nobody gave may stop these runs."""
     if runs[0].settings.max_cost is not None or not any(ready.priced for ready in runs):
         return ""
-    return f"It stops at ${USUAL_CAP:g}, and can be resumed. Give another --max-cost, or none."
+    return f"It stops at ${USUAL_CAP:g}, and can be resumed. Give another {option}, or none."
 
 
 def prepare(games: str | list[str] | None, *, name: str | None = None, **options: Any) -> Prepared:

@@ -15,6 +15,7 @@ from typing import Any
 from arcloom.api import Callbacks, Prepared
 from arcloom.arena.errors import UserError
 from arcloom.journal.events import JournalFrozen
+from arcloom.journal.journal import Mark
 from arcloom.log.branching.copying import copy_until, cut_at
 from arcloom.log.branching.origin import Origin
 from arcloom.log.events import GraphVersion
@@ -93,6 +94,10 @@ def drafted_fork(
             asked.providers,
             origin,
         )
+        # Its journal is its source's, whatever has been written since.
+        draft.record.journal = Mark(time=cut.time, fingerprint=f"as {source.name} had it")
+        if found := source.record.journal:
+            draft.record.journal = found.model_copy(update={"sealed": False})
         name = f"{source.name[:60]}-at{cut.step}-{secrets.token_hex(2)}"
         yield replace(draft, name=name, fill=partial(_fill, start))
 

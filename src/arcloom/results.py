@@ -1,7 +1,7 @@
 """What a run achieved and cost, worked out from its logs."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from pydantic import BaseModel
@@ -156,9 +156,13 @@ class Tally:
             unscored=why if score is None else "",
             forked_from=ForkPoint(**play.origin.model_dump()) if play.origin else None,
             first_level=play.level,
-            marks=list(_marks(play, log)),
+            marks=list(play_marks(play, log)),
             caveats=[*_own_caveats(play, log), *caveats(log, credit.actions_by, play.origin)],
         )
+
+
+def score_text(score: float | None, marks: Sequence[str] = ()) -> str:
+    return ("-" if score is None else f"{score:.2f}") + (f" ({', '.join(marks)})" if marks else "")
 
 
 def result_of(run: Run) -> RunResult:
@@ -193,7 +197,7 @@ def damaged_result(play: Play, error: UserError) -> GameResult:
     )
 
 
-def _marks(play: Play, log: GameLog) -> Iterator[str]:
+def play_marks(play: Play, log: GameLog) -> Iterator[str]:
     query = "SELECT 1 FROM events WHERE kind = ? AND json_extract(data, '$.by') = 'fallback'"
     if log.connection.execute(query, (GraphVersion.__name__,)).fetchone():
         yield "fallback"

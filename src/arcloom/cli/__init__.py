@@ -25,6 +25,7 @@ from arcloom.cli import (
     runs,
     seat,
     serve,
+    sweep,
     ui,
     verify,
 )
@@ -43,6 +44,7 @@ app = typer.Typer(
 app.command()(new.new)
 app.command()(play.play)
 app.command()(play.swarm)
+app.command()(sweep.sweep)
 app.command()(resume.resume)
 app.command()(fork.fork)
 app.command()(doctor.doctor)

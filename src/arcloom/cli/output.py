@@ -7,6 +7,8 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any, TextIO
 
+from arcloom.tables import table
+
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _reserved: TextIO | None = None
 
@@ -42,8 +44,4 @@ def say_json(value: Any) -> None:
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Columns are as wide as they need, and never cut, so that a pipe gets everything."""
-    lines = [header, *([" ".join(str(cell).split()) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        say("  ".join(map(str.ljust, line, widths)).rstrip())
+    say(table(header, rows))

@@ -1,11 +1,11 @@
 """What is said before and after a run: who plays, the results, and what to do next."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from difflib import get_close_matches
 
 from arcloom.cli.output import note, say, say_table
-from arcloom.results import GameResult, RunResult
+from arcloom.results import GameResult, RunResult, score_text
 from arcloom.run.resuming import CAPS
 from arcloom.run.runs import Run
 from arcloom.settings import SLIP_LIKENESS, Settings, env_file_values
@@ -78,10 +78,6 @@ def row(game: GameResult) -> tuple[str, ...]:
         f"{game.input_tokens + game.output_tokens:,}",
         "-" if game.cost is None else f"${game.cost:.2f}",
     )
-
-
-def score_text(score: float | None, marks: Sequence[str] = ()) -> str:
-    return ("-" if score is None else f"{score:.2f}") + (f" ({', '.join(marks)})" if marks else "")
 
 
 def report(result: RunResult, *, table: bool = True) -> None:

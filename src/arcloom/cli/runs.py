@@ -13,7 +13,6 @@ from arcloom.cli.options import GameChoice, JsonFlag
 from arcloom.cli.output import note, say, say_json, say_table
 
 if TYPE_CHECKING:
-    from arcloom.records.summary import Summary
     from arcloom.results import RunResult
     from arcloom.run.runs import Play, Run
 
@@ -65,9 +64,12 @@ def show(
     """Show a run's results, costs and speed, and how it was set up."""
     from arcloom.cli.report import report
     from arcloom.records import wording
+    from arcloom.records.summary import summarise
     from arcloom.records.timing import project
+    from arcloom.run.runs import find_run
+    from arcloom.settings import Settings
 
-    summary, projection = _summary(run), None
+    summary, projection = summarise(find_run(Settings.load().home, run)), None
     plays = sum(play.seconds > 0 for play in summary.plays)
     calls = sum(usage.model_calls for usage in summary.roles.values())
     if plays and (calls or games or deadline):
@@ -97,71 +99,38 @@ def show(
 @app.command()
 def explain(run: RunName = None, game: GameChoice = None, json: JsonFlag = False) -> None:
     """Say where each level's actions and tokens went, and which levels lost most score."""
-    from arcloom.records import accounts
-    from arcloom.records.explain import explain
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
+    from arcloom.records.accounts import explain
 
-    found, explained, damage = find_run(Settings.load().home, run), [], []
-    for play in found.plays(game):
-        try:
-            explained.append(explain(found, play))
-        except UserError as error:
-            damage.append(error)
-    if damage and not explained:
-        raise damage[0]
-    for problem in damage:
-        note(str(problem))
+    found = explain(run, game=game)
+    for problem in found.unreadable:
+        note(problem)
     if json:
-        say_json({"run": found.name, "games": [one.model_dump() for one in explained]})
+        say_json(found.model_dump())
         return
-    for one in explained:
-        say(f"{one.play}: score {'-' if one.score is None else f'{one.score:.2f}'}")
-        say_table(accounts.HEADER, accounts.rows(one))
-        say("\n".join([*accounts.remarks(one), ""]))
-    if len(explained) > 1:
-        say_table(accounts.WORST_HEADER, accounts.worst_rows(explained))
-        say("")
-    say(f"To see a step: arcloom ui {found.name}")
-    say(f"To try again from one: arcloom fork {found.name} --game PLAY --step N")
+    say(f"{found}\n\nTo see a step: arcloom ui {found.run}")
+    say(f"To try again from one: arcloom fork {found.run} --game PLAY --step N")
 
 
 @app.command()
 def compare(
-    a: str,
-    b: str,
+    runs: Annotated[list[str], Argument(help="Two or more runs, or a sweep.")],
     by_level: Annotated[bool, Option("--by-level", help="Add a line for each level.")] = False,
+    picture: Annotated[Path | None, Option(metavar="FILE.png", help="Draw the curves.")] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Pair two runs by game and seed, with 95% intervals and the settings that differ."""
+    """Pair runs by game and seed, with 95% intervals and all that differs between them."""
     from arcloom.lab import comparison
-    from arcloom.records import wording
+    from arcloom.lab.wording import details
 
-    summaries = _summary(a), _summary(b)
-    found = comparison.compare(*summaries)
+    found = comparison.compare(*runs)
+    if picture:
+        found.draw(picture)
     if json:
-        _name_damage(*summaries)
+        for caveat in found.caveats:
+            note(caveat)
         say_json(found.model_dump())
-        return
-    if found.caveats:
-        say("\n".join([*found.caveats, ""]))
-    say(f"{found.verdict}\n")
-    if found.games:
-        say(f"A | B is {found.a} | {found.b}, as means over seeds.")
-        say_table(wording.COMPARE_HEADER, map(wording.comparison_row, found.games))
-        say("")
-        if by_level:
-            say_table(wording.LEVEL_HEADER, map(wording.level_row, found.levels))
-            say("")
-        say_table(wording.MEASURE_HEADER, wording.measure_rows(found.mean, found.over_games))
-        say("± is a 95% interval, and ? means that the plays are too few or all alike.\n")
-    if found.differences:
-        rows = (wording.difference_row(name, *pair) for name, pair in found.differences.items())
-        say_table(("differs", found.a, found.b), rows)
     else:
-        say("The settings are the same.")
-    if found.cautions:
-        say("\n".join(["", *found.cautions]))
+        say("\n\n".join([str(found), *details(found, by_level=by_level)]))
 
 
 @app.command()
@@ -234,17 +203,9 @@ def _chosen(
     return chosen
 
 
-def _name_damage(*results: "RunResult") -> None:
-    for game in (game for result in results for game in result.games if game.damaged):
+def _name_damage(result: "RunResult") -> None:
+    for game in (game for game in result.games if game.damaged):
         note(game.reason)
-
-
-def _summary(name: str | None) -> "Summary":
-    from arcloom.records.summary import summarise
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
-
-    return summarise(find_run(Settings.load().home, name))
 
 
 def _listing(folder: Path) -> dict[str, Any]:
@@ -268,8 +229,7 @@ def _listing(folder: Path) -> dict[str, Any]:
 
 
 def _list_row(run: dict[str, Any]) -> tuple[str, ...]:
-    from arcloom.cli.report import score_text
-    from arcloom.results import RunResult
+    from arcloom.results import RunResult, score_text
 
     if "error" in run:
         return (run["run"], "-", "-", "-", "damaged", "-", "-", "-", "-")

@@ -14,10 +14,10 @@ from rich.text import Text
 
 from arcloom.arena.types import SIZE, Board
 from arcloom.cli.output import plain
-from arcloom.cli.report import HEADER, row, score_text
+from arcloom.cli.report import HEADER, row
 from arcloom.log.facts import PAUSED, WORKING
 from arcloom.log.game_log import GameLog
-from arcloom.results import GameResult, RunResult
+from arcloom.results import GameResult, RunResult, score_text
 from arcloom.vision.pictures.palette import PALETTE
 
 LINES_BELOW = 3

@@ -1,20 +1,54 @@
-"""Sets two runs side by side, paired by game and seed, with what was set differently."""
+"""Sets any number of runs side by side, paired by game and seed, and says which is best."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from os import PathLike, fspath
 from typing import Any
 
 from pydantic import BaseModel
 
-from arcloom.arena.types import GameInfo
-from arcloom.lab import intervals
+from arcloom.arena.errors import UserError
+from arcloom.lab import differences, intervals, judging
+from arcloom.lab.differences import INCIDENTAL, OF_THE_JOURNAL, Differences
 from arcloom.lab.intervals import Contrast, Sample
-from arcloom.records.summary import Summary
-from arcloom.results import GameResult
+from arcloom.lab.judging import BUDGETS, MEASURES, Limits, Match, Played, mean, samples
+from arcloom.lab.verdicts import cautions, cut_off, judge
+from arcloom.records.summary import Summary, summarise
+from arcloom.run.runs import Run, find_run, run_folders, sweeps_in
 from arcloom.settings import Settings
-from arcloom.training.credit import counted
 
-UNFINISHED = ("stopped", "failed", "waiting", "playing")
+GAMES_LISTED = 10
+
+
+class Arm(BaseModel):
+    """One run, in means for a play. Only the levels won within the budget count."""
+
+    arm: str
+    run: str
+    score: float | None
+    marks: list[str]
+    levels: float | None
+    actions: float | None
+    tokens: float | None
+    cost: float | None
+    lead: Contrast | None
+    """Over the first arm. The intervals of all the arms hold together 95 times in 100."""
+    curve: list[tuple[float, float]]
+    """Tokens for each game, and the mean reached within them."""
+    band: list[tuple[float, float, float, float]]
+    """Amounts of the comparison's `axis`, each with the low end, the mean and the high end."""
+    unfinished: int
+    """Its plays that were cut off. These include those that failed."""
+    failed: int
+
+
+class Gap(BaseModel):
+    """One game's mean in each arm, and the play in which they differ most."""
+
+    game: str
+    seed: int
+    play: str
+    values: list[float]
+    spread: float
 
 
 class Line(BaseModel):
@@ -41,237 +75,194 @@ class LevelLine(BaseModel):
 
 
 class Comparison(BaseModel):
-    """`mean` has intervals over the seeds of these games, and `over_games` over games."""
+    """Print it for the table and the verdict."""
+
+    sweep: str | None
+    best: str | None
+    """An arm that is clearly ahead of all the others."""
+    verdict: str
+    more_plays: int | None
+    """For each run, to settle a lead of the size seen."""
+    arms: list[Arm]
+    measure: str
+    """What the verdict, the leads and the curves are of: `score`, or `levels` if none is known."""
+    budget: dict[str, float]
+    axis: str
+    widest: list[Gap]
+    differences: dict[str, tuple[Any, ...]]
+    caveats: list[str]
+    cautions: list[str]
 
     a: str
     b: str
-    caveats: list[str]
-    verdict: str
+    """The rest is of these two runs: the leader and its closest rival, in the order given."""
     ahead: str | None
-    """`a` or `b`, where chance is unlikely to explain its lead."""
-    more_plays: int | None
-    """For each run, to settle a lead of the size seen."""
+    """`a` or `b`, if that is the best."""
     games: list[Line]
     mean: Line
+    """With intervals over the seeds of these games."""
     over_games: Line | None
     levels: list[LevelLine]
-    differences: dict[str, tuple[Any, Any]]
-    cautions: list[str]
+
+    def __str__(self) -> str:
+        from arcloom.lab.wording import outcome
+
+        return outcome(self)
+
+    def draw(self, path: str | PathLike[str]) -> None:
+        """Writes a PNG of each arm's curve and band."""
+        from arcloom.lab.picture import draw
+
+        draw(self, path)
 
 
-@dataclass(frozen=True, slots=True)
-class _Played:
-    result: GameResult
-    seconds: float
+def compare(*runs: str | PathLike[str], home: str | PathLike[str] | None = None) -> Comparison:
+    """Each is a run's name or folder, or a sweep's name, which stands for its arms."""
+    folder, found = Settings.load(home=home).home, list[Run]()
+    names = {run.name for run in run_folders(folder)}
+    for name in map(fspath, runs):
+        arms = None if name in names else sweeps_in(folder, name).get(name)
+        found += arms or [find_run(folder, name)]
+    if len(found) < 2 and not any(run.record.sweep for run in found):
+        raise UserError("Name two runs or more to compare, or a sweep.")
+    return compare_runs(found)
 
 
-type _Measure = Callable[[_Played], float | None]
-
-MEASURES: dict[str, _Measure] = {
-    "score": lambda play: play.result.score,
-    "levels": lambda play: play.result.levels_completed,
-    "actions": lambda play: play.result.actions,
-    "tokens": lambda play: play.result.input_tokens + play.result.output_tokens,
-    "cost": lambda play: play.result.cost if play.result.model_calls else 0.0,
-    "seconds": lambda play: play.seconds,
-}
+def compare_runs(runs: Sequence[Run]) -> Comparison:
+    return compared([summarise(run) for run in runs])
 
 
-@dataclass(frozen=True, slots=True)
-class _Match:
-    """One game's plays in each run. If `paired`, the nth of each had the same seed."""
-
-    game: str
-    a: list[_Played]
-    b: list[_Played]
-    paired: bool
-    left_out: int = 0
-
-    def sample(self, read: _Measure) -> Sample | None:
-        a, b = [read(play) for play in self.a], [read(play) for play in self.b]
-        if self.paired:
-            known = [(x, y) for x, y in zip(a, b, strict=True) if None not in (x, y)]
-            a, b = [x for x, _ in known], [y for _, y in known]
-        first, second = [x for x in a if x is not None], [y for y in b if y is not None]
-        return Sample(first, second, self.paired) if first and second else None
-
-
-def compare(a: Summary, b: Summary) -> Comparison:
-    """Only the games that both played are compared."""
-    first, second = _by_game(a), _by_game(b)
-    matches = [_match(name, first[name], second[name]) for name in first if name in second]
-    before, after = _conditions(a), _conditions(b)
-    verdict, ahead, more_plays = _judge(matches, {"a": a.run, "b": b.run})
-    many = len(matches) > 1
+def compared(runs: Sequence[Summary]) -> Comparison:
+    """Only the games that all played are compared."""
+    sweeps = {run.record["sweep"] for run in runs}
+    sweep = (sweeps.pop() or None) if len(sweeps) == 1 else None
+    names = [run.record["arm"] if sweep else run.run for run in runs]
+    differing = differences.of_runs(runs)
+    budget = _budget(runs, differing)
+    games = [judging.by_game(run, judging.limits_of([run]) | budget) for run in runs]
+    matches = judging.matched(games)
+    scored = all(mean(matches, MEASURES["score"], at) is not None for at in range(len(runs)))
+    measure = "score" if scored else "levels"
+    verdict = judge(runs, names, matches, measure, set() if sweep else set(differing))
+    a, b = sorted((verdict.leader, verdict.rival))
+    axis = _axis(matches, budget)
     return Comparison(
-        a=a.run,
-        b=b.run,
-        caveats=[f"{run.run}: {caveat}" for run in (a, b) for caveat in _caveats(run)],
-        verdict=verdict,
-        ahead=ahead,
-        more_plays=more_plays,
-        games=[_line(match.game, [match]) for match in matches],
-        mean=_line("mean", matches),
-        over_games=_line("over games", matches, intervals.over_games) if many else None,
-        levels=[line for match in matches for line in _level_lines(match)],
-        differences={
-            name: (before.get(name), after.get(name))
-            for name in sorted(before | after)
-            if _differs(name, before, after)
-        },
-        cautions=[*_run_cautions(a, second), *_run_cautions(b, first), *_game_cautions(matches)],
+        sweep=sweep,
+        best=names[verdict.leader] if verdict.is_clear else None,
+        verdict=verdict.text,
+        more_plays=verdict.more_plays,
+        arms=[
+            _arm(names[at], run, at, matches, measure, axis, budget) for at, run in enumerate(runs)
+        ],
+        measure=measure,
+        budget=budget,
+        axis=axis,
+        widest=sorted(_gaps(matches, measure), key=lambda gap: -gap.spread)[:GAMES_LISTED],
+        differences=differing,
+        caveats=[
+            f"{name}: {caveat}"
+            for name, run in zip(names, runs, strict=True)
+            for caveat in (*run.caveats, *(game.reason for game in run.games if game.damaged))
+        ],
+        cautions=list(cautions(runs, names, games, matches)),
+        a=runs[a].run,
+        b=runs[b].run,
+        ahead="ab"[verdict.leader == b] if verdict.is_clear else None,
+        games=[_line(match.game, [match], a, b) for match in matches],
+        mean=_line("mean", matches, a, b),
+        over_games=_line("over games", matches, a, b, intervals.over_games)
+        if matches[1:]
+        else None,
+        levels=[line for match in matches for line in _level_lines(match, a, b)],
     )
 
 
-def _by_game(run: Summary) -> dict[str, dict[int, _Played]]:
-    games: dict[str, dict[int, _Played]] = {}
-    for game, play in zip(run.games, run.plays, strict=True):
-        if not game.damaged:
-            seeds = games.setdefault(GameInfo(game.game_id).name, {})
-            seeds[game.seed] = _Played(game, play.seconds)
-    return games
+def _budget(runs: Sequence[Summary], differing: Differences) -> dict[str, float]:
+    """The lowest of their limits. But if limits are all that differs, they are what is on trial."""
+    are_on_trial = differing.keys() - INCIDENTAL - OF_THE_JOURNAL <= BUDGETS.keys()
+    limits = judging.limits_of(runs)
+    return {name: it for name, it in limits.items() if not (are_on_trial and name in differing)}
 
 
-def _match(game: str, a: Mapping[int, _Played], b: Mapping[int, _Played]) -> _Match:
-    """Where the runs have hardly a seed in common, all their plays count, unpaired."""
-    both = sorted(a.keys() & b.keys())
-    if len(both) < 2 and a.keys() != b.keys():
-        return _Match(game, list(a.values()), list(b.values()), paired=False)
-    alone = len(a.keys() ^ b.keys())
-    return _Match(game, [a[seed] for seed in both], [b[seed] for seed in both], True, alone)
+def _axis(matches: Sequence[Match], budget: Limits) -> str:
+    units = [*(BUDGETS[name] for name in budget if name != "max_actions"), "tokens"]
+    return next((unit for unit in units if judging.amounts(matches, unit, {})[-1]), "actions")
 
 
-def _samples(matches: Sequence[_Match], read: _Measure) -> list[Sample]:
-    return [sample for match in matches if (sample := match.sample(read))]
+def _arm(
+    name: str,
+    run: Summary,
+    at: int,
+    matches: Sequence[Match],
+    measure: str,
+    axis: str,
+    budget: Limits,
+) -> Arm:
+    read = MEASURES[measure]
+    bands = {
+        unit: [
+            judging.reached(matches, read, at, amount, unit)
+            for amount in (judging.amounts(matches, unit, budget) if matches else ())
+        ]
+        for unit in {"tokens", axis}
+    }
+    against_first = samples(matches, read, 0, at) if at else []
+    return Arm(
+        arm=name,
+        run=run.run,
+        marks=run.marks,
+        lead=intervals.lead(against_first, len(matches[0].runs)) if against_first else None,
+        curve=[(amount, middle) for amount, _, middle, _ in bands["tokens"]],
+        band=bands[axis],
+        unfinished=len(cut_off(run)),
+        failed=sum(game.status == "failed" for game in run.games),
+        **{one: mean(matches, MEASURES[one], at) for one in MEASURES if one != "seconds"},
+    )
+
+
+def _gaps(matches: Sequence[Match], measure: str) -> Iterator[Gap]:
+    read = MEASURES[measure]
+
+    def spread(values: Sequence[float | None]) -> float:
+        return max(value or 0 for value in values) - min(value or 0 for value in values)
+
+    for match in matches:
+        values = [mean([match], read, run) or 0.0 for run in range(len(match.runs))]
+        if spread(values):
+            play, *_ = max(zip(*match.runs, strict=False), key=lambda p: spread([*map(read, p)]))
+            seed, name = play.result.seed, play.conditions.play
+            yield Gap(game=match.game, seed=seed, play=name, values=values, spread=spread(values))
 
 
 def _line(
     name: str,
-    matches: Sequence[_Match],
+    matches: Sequence[Match],
+    a: int,
+    b: int,
     contrast: Callable[[Sequence[Sample]], Contrast] = intervals.over_seeds,
 ) -> Line:
-    samples = {measure: _samples(matches, read) for measure, read in MEASURES.items()}
-    contrasts = {measure: contrast(found) if found else None for measure, found in samples.items()}
-    plays = (sum(len(match.a) for match in matches), sum(len(match.b) for match in matches))
-    return Line(game=name, plays=plays, **contrasts)
+    found = {measure: samples(matches, read, a, b) for measure, read in MEASURES.items()}
+    contrasts = {measure: contrast(games) if games else None for measure, games in found.items()}
+    first, second = (sum(len(match.runs[run]) for match in matches) for run in (a, b))
+    return Line(game=name, plays=(first, second), **contrasts)
 
 
-def _level_lines(match: _Match) -> Iterator[LevelLine]:
-    for level in range(max(len(play.result.level_actions) for play in (*match.a, *match.b))):
+def _level_lines(match: Match, a: int, b: int) -> Iterator[LevelLine]:
+    first, second = match.runs[a], match.runs[b]
+    results = [play.result for play in (*first, *second)]
+    last = max(len(game.level_actions) for game in results)
+    for level in range(min(game.first_level for game in results), last + 1):
 
-        def to_win(play: _Played, level: int = level) -> int | None:
-            game = play.result
-            won = level < min(game.levels_completed, len(game.level_actions))
-            return game.level_actions[level] if won else None
+        def to_win(play: Played, level: int = level) -> int | None:
+            is_won = 0 <= level - play.result.first_level < len(play.scores) - 1
+            return play.result.level_actions[level - 1] if is_won else None
 
-        a, b = (sum(to_win(play) is not None for play in side) for side in (match.a, match.b))
-        sample = match.sample(to_win)
+        won = [sum(to_win(play) is not None for play in side) for side in (first, second)]
+        sample = match.sample(to_win, a, b)
         yield LevelLine(
             game=match.game,
-            level=level + 1,
-            plays=(len(match.a), len(match.b)),
-            won=(a, b),
+            level=level,
+            plays=(len(first), len(second)),
+            won=(won[0], won[1]),
             actions=intervals.over_seeds([sample]) if sample else None,
         )
-
-
-def _judge(
-    matches: Sequence[_Match], names: Mapping[str, str]
-) -> tuple[str, str | None, int | None]:
-    """By one measure alone, since with six of them chance would often show something."""
-    measure = "score" if _samples(matches, MEASURES["score"]) else "levels"
-    games = _samples(matches, MEASURES[measure])
-    if not games:
-        return "The runs have no game in common.", None, None
-    found = intervals.over_seeds(games)
-    if not any(gain for game in games for gain in game.gains):
-        return f"The runs are level in {measure}, in every game.", None, None
-    side = "b" if found.difference > 0 else "a"
-    by_games = found.margin is None and len(games) > 1
-    deciding = [intervals.game_means(games)] if by_games else games
-    margin = intervals.over_seeds(deciding).margin
-    size = f"{abs(found.difference):.3g}" + (f" ± {margin:.3g}" if margin else "")
-    lead = f"{names[side]} is ahead in {measure} by {size}"
-    if not intervals.is_clear(deciding):
-        more = intervals.more_plays(deciding)
-        advice = "Play more seeds to tell."
-        if more:
-            plays = counted(more, "more game" if by_games else "more play")
-            advice = f"About {plays} in each run would settle a lead of that size."
-        return f"No difference is shown: {lead}, which may be chance. {advice}", None, more
-    if len(games) == 1:
-        return f"{lead}, on this game.", side, None
-    if intervals.is_clear([intervals.game_means(games)]):
-        return f"{lead}, and the lead holds across games.", side, None
-    return f"{lead} on these games, but that may not hold for others.", side, None
-
-
-def _caveats(run: Summary) -> list[str]:
-    return [*run.caveats, *(game.reason for game in run.games if game.damaged)]
-
-
-def _conditions(run: Summary) -> dict[str, Any]:
-    graph = run.record["graph"]
-    edges = [" ".join(map(str, filter(None, edge.values()))) for edge in graph.get("edges", ())]
-    conditions = run.record["settings"] | {
-        "code_version": run.record["code_version"],
-        "graph": graph | {"edges": edges, "prompts": None},  # Their hashes stand for them.
-        "prompt": run.record["prompt_hashes"],
-        "journal": run.journal,
-        "sandbox_found": run.sandbox,
-        "live_hints": sum(play.live_hints for play in run.plays),
-        "graph_versions": max((play.graph_versions for play in run.plays), default=0),
-    }
-    return dict(_flattened(conditions))
-
-
-def _differs(name: str, a: Mapping[str, Any], b: Mapping[str, Any]) -> bool:
-    """What an older release didn't record is no difference, while it is left at its default."""
-    if name in a and name in b:
-        return bool(a[name] != b[name])
-    value, setting = a.get(name, b.get(name)), Settings.model_fields.get(name)
-    if setting:
-        return bool(value != setting.default)
-    is_argument = name.startswith("model_arguments.")  # Where 0 and false mean something.
-    return is_argument or (bool(value) and not name.startswith("prompt."))
-
-
-def _flattened(values: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in values.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, value
-
-
-def _run_cautions(run: Summary, others: Mapping[str, object]) -> Iterator[str]:
-    games = _by_game(run)
-    if alone := [name for name in games if name not in others]:
-        yield f"Left out, since only {run.run} played them: {', '.join(alone)}."
-    if unfinished := sum(game.status in UNFINISHED and not game.damaged for game in run.games):
-        yield f"{run.run} has unfinished or failed plays ({unfinished}), counted as they stand."
-    if wrong := [p.play for p in run.plays if p.verified and p.verified.differs_at is not None]:
-        yield f"A replay of {run.run} differed: {', '.join(wrong)}."
-    if any(len(plays) == 1 for plays in games.values()):
-        yield f"{run.run} has one seed, so a game's own chance is unknown. Use --seeds 5 or more."
-    elif games and _shared_a_journal(run):
-        yield f"The seeds of {run.run} shared a journal, so margins may be too small. Use --fresh."
-
-
-def _shared_a_journal(run: Summary) -> bool:
-    settings = run.record["settings"]
-    apart = settings.get("fresh") or any(game.forked_from for game in run.games)
-    return not apart and settings.get("journal_mode", "write") == "write"
-
-
-def _game_cautions(matches: Sequence[_Match]) -> Iterator[str]:
-    if unpaired := [match.game for match in matches if not match.paired]:
-        yield f"Not paired, since the runs' seeds differ: {', '.join(unpaired)}."
-    if alone := sum(match.left_out for match in matches):
-        yield f"Left out, since the other run lacks the seed: {counted(alone, 'play')}."
-    for match in matches:
-        a, b = match.a[0].result, match.b[0].result
-        if a.game_id != b.game_id:
-            yield f"The versions of {match.game} differ: {a.game_id} and {b.game_id}."
-        elif a.baselines != b.baselines:
-            yield f"The baselines of {match.game} differ, so compare its levels and not its scores."

@@ -1,13 +1,15 @@
-"""The statistics of a comparison. SciPy is imported at first use, since that takes a second."""
+"""The statistics of a comparison."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, sqrt
-from statistics import fmean, variance
+from statistics import NormalDist, fmean
 
 from pydantic import BaseModel
+from scipy.special import bdtrc, stdtrit
 
-LEVEL = 0.95
+# The chance that any of a comparison's intervals misses the truth.
+RISK = 0.05
 # The chance that the plays which are said to settle a question will do so.
 POWER = 0.8
 # A spread below this is rounding.
@@ -25,10 +27,6 @@ class Contrast(BaseModel):
     difference: float
     margin: float | None
 
-    @property
-    def is_clear(self) -> bool:
-        return self.margin is not None and abs(self.difference) > self.margin
-
 
 @dataclass(frozen=True, slots=True)
 class Sample:
@@ -45,15 +43,13 @@ class Sample:
         return [fmean(self.b) - fmean(self.a)]
 
 
-def over_seeds(games: Sequence[Sample]) -> Contrast:
+def over_seeds(games: Sequence[Sample], arms: int = 2) -> Contrast:
     """Student's interval for the mean of these games, with Satterthwaite's degrees of freedom."""
-    from scipy.stats import t
-
     a, b = fmean(fmean(game.a) for game in games), fmean(fmean(game.b) for game in games)
     margin = None
     if spread := _spread(games):
         error, freedom = spread
-        margin = float(t.ppf((1 + LEVEL) / 2, freedom)) * error
+        margin = float(stdtrit(freedom, 1 - _tail(arms))) * error
     return Contrast(a=a, b=b, difference=b - a, margin=margin)
 
 
@@ -66,30 +62,47 @@ def game_means(games: Sequence[Sample]) -> Sample:
     return Sample([fmean(game.a) for game in games], [fmean(game.b) for game in games])
 
 
-def is_clear(games: Sequence[Sample]) -> bool:
-    """Whether chance is unlikely to explain the difference. With no spread, by the sign test."""
-    from scipy.stats import binomtest
-
-    found = over_seeds(games)
-    if found.margin is not None or not found.difference:
-        return found.is_clear
-    if len(games) > 1:  # Seeds that change nothing are one play, so only the games can be counted.
-        return is_clear([game_means(games)])
-    gains = games[0].gains
-    return bool(binomtest(sum(gain > 0 for gain in gains), len(gains)).pvalue < 1 - LEVEL)
+def deciding(games: Sequence[Sample]) -> Sequence[Sample]:
+    """One seed, or seeds that change nothing, are one play. Then only the games can be counted."""
+    return [game_means(games)] if len(games) > 1 and not _spread(games) else games
 
 
-def more_plays(games: Sequence[Sample]) -> int | None:
+def lead(games: Sequence[Sample], arms: int = 2) -> Contrast:
+    return over_seeds(deciding(games), arms)
+
+
+def is_ahead(games: Sequence[Sample], arms: int = 2) -> bool:
+    """Whether chance is unlikely to explain that b leads. With no spread, by the sign test."""
+    if not games:
+        return False
+    found = lead(games, arms)
+    if found.margin is not None:
+        return found.difference > found.margin
+    gains = deciding(games)[0].gains
+    return bool(bdtrc(sum(gain > 0 for gain in gains) - 1, len(gains), 0.5) < _tail(arms))
+
+
+def more_plays(games: Sequence[Sample], arms: int = 2) -> int | None:
     """About how many each run needs, to show a difference of the size seen. None if unknown."""
-    from scipy.stats import norm
-
     spread, difference = _spread(games), over_seeds(games).difference
     if not spread or abs(difference) ** 2 < NO_SPREAD:
         return None
-    factor = (float(sum(norm.ppf([(1 + LEVEL) / 2, POWER]))) * spread[0] / difference) ** 2
+    sigmas = sum(map(NormalDist().inv_cdf, (1 - _tail(arms), POWER)))
+    factor = (sigmas * spread[0] / difference) ** 2
     plays = sum(min(len(game.a), len(game.b)) for game in games)
     # Two more make up for taking the normal distribution in place of Student's.
     return max(1, ceil((plays * (factor - 1) + 2) / len(games))) * len(games)
+
+
+def _tail(arms: int) -> float:
+    """Bonferroni's share of the risk, for one side of one arm's interval against the first."""
+    return RISK / 2 / max(1, arms - 1)
+
+
+def _variance(sample: Sequence[float]) -> float:
+    """The standard library's is exact, and too slow for every point of a curve."""
+    mean = fmean(sample)
+    return sum((value - mean) ** 2 for value in sample) / (len(sample) - 1)
 
 
 def _spread(games: Sequence[Sample]) -> tuple[float, float] | None:
@@ -97,7 +110,7 @@ def _spread(games: Sequence[Sample]) -> tuple[float, float] | None:
     samples = [one for g in games for one in ([g.gains] if g.paired else [g.a, g.b])]
     if any(len(sample) < 2 for sample in samples):
         return None
-    errors = [(variance(sample) / len(sample), len(sample) - 1) for sample in samples]
+    errors = [(_variance(sample) / len(sample), len(sample) - 1) for sample in samples]
     total = sum(error for error, _ in errors)
     if total < NO_SPREAD:
         return None

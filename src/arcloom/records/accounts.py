@@ -1,8 +1,17 @@
-"""An explanation as cells and lines for a terminal."""
+"""A run's explanations, and their words."""
 
 from collections.abc import Iterator, Sequence
+from os import PathLike, fspath
 
+from pydantic import BaseModel
+
+from arcloom.arena.errors import UserError
 from arcloom.records.explain import KINDS, Explanation, LevelAccount
+from arcloom.records.explain import explain as explain_play
+from arcloom.results import score_text
+from arcloom.run.runs import find_run
+from arcloom.settings import Settings
+from arcloom.tables import table
 from arcloom.training.credit import counted
 
 type Row = tuple[str, ...]
@@ -13,7 +22,48 @@ LOOPS_NAMED = 3
 LEVELS_RANKED = 10
 
 
-def rows(explanation: Explanation) -> Iterator[Row]:
+class Explained(BaseModel):
+    """Print it for the tables, or give that text to a model as feedback."""
+
+    run: str
+    games: list[Explanation] = []
+    unreadable: list[str] = []
+
+    def __str__(self) -> str:
+        parts = [
+            "\n".join(
+                [
+                    f"{one.play}: score {score_text(one.score, one.marks)}",
+                    table(HEADER, _rows(one)),
+                    *_remarks(one),
+                ]
+            )
+            for one in self.games
+        ]
+        worst = [table(WORST_HEADER, _worst_rows(self.games))] if self.games[1:] else []
+        return "\n\n".join(parts + worst)
+
+
+def explain(
+    run: str | PathLike[str] | None = None,
+    *,
+    game: str | None = None,
+    home: str | PathLike[str] | None = None,
+) -> Explained:
+    """Where each level's actions and tokens went in a run, by default the latest."""
+    found = find_run(Settings.load(home=home).home, None if run is None else fspath(run))
+    explained = Explained(run=found.name)
+    for play in found.plays(game):
+        try:
+            explained.games.append(explain_play(found, play))
+        except UserError as error:
+            explained.unreadable.append(str(error))
+    if not explained.games:
+        raise UserError(explained.unreadable[0])
+    return explained
+
+
+def _rows(explanation: Explanation) -> Iterator[Row]:
     """A level that cost tokens has a second line, with those."""
     for level in explanation.levels:
         shares = level.shares.values()
@@ -24,7 +74,7 @@ def rows(explanation: Explanation) -> Iterator[Row]:
             yield "", "", "tokens", f"{level.tokens:,}", "", "", *(f"{s.tokens:,}" for s in shares)
 
 
-def remarks(explanation: Explanation) -> Iterator[str]:
+def _remarks(explanation: Explanation) -> Iterator[str]:
     """The worst level first."""
     for number in explanation.worst:
         level = explanation.levels[number - explanation.levels[0].level]
@@ -40,7 +90,7 @@ def remarks(explanation: Explanation) -> Iterator[str]:
         yield f"Never reached: {levels} {unreached[-1]}{points}."
 
 
-def worst_rows(explanations: Sequence[Explanation]) -> Iterator[Row]:
+def _worst_rows(explanations: Sequence[Explanation]) -> Iterator[Row]:
     levels = [(one.play, level) for one in explanations for level in one.levels if level.score_lost]
     levels.sort(key=lambda pair: pair[1].score_lost or 0.0, reverse=True)
     for play, level in levels[:LEVELS_RANKED]:

@@ -11,6 +11,7 @@ from arcloom.arena.score import game_score
 from arcloom.arena.types import RESET
 from arcloom.log.events import ModelCall
 from arcloom.log.game_log import GameLog, Record
+from arcloom.results import play_marks
 from arcloom.run.runs import Play, Run
 from arcloom.vision.perceiver import Perceiver
 
@@ -74,6 +75,7 @@ class LevelAccount(BaseModel):
 class Explanation(BaseModel):
     play: str
     score: float | None
+    marks: list[str] = []
     levels: list[LevelAccount]
     worst: list[int]
     """The levels by the score that they lost; with no baselines, by actions off the final path."""
@@ -94,7 +96,8 @@ class _Step:
 
 def explain(run: Run, play: Play) -> Explanation:
     with run.reading(play) as log:
-        return explain_log(log, play.game.baselines, play.name)
+        found = explain_log(log, play.game.baselines, play.name)
+        return found.model_copy(update={"marks": list(play_marks(play, log))})
 
 
 def explain_log(log: GameLog, baselines: Sequence[int] | None, name: str) -> Explanation:

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from arcloom.arena.errors import UserError
+from arcloom.journal.events import JOURNAL_READ, JournalFound
 from arcloom.log.events import (
     Dispositions,
     GraphVersion,
@@ -15,7 +16,7 @@ from arcloom.log.events import (
     Started,
     Verified,
 )
-from arcloom.log.game_log import GameLog
+from arcloom.log.game_log import GameLog, Logged
 from arcloom.records.timing import Span, Timing, covered, sittings, timing_of
 from arcloom.results import RunResult, Tally, Usage, damaged_result
 from arcloom.run.runs import Play, Run
@@ -38,6 +39,12 @@ class Conditions(BaseModel):
     seconds: float = 0.0
     dispositions: Dispositions | None = None
     """The explorer's newest."""
+    read_journal: bool = False
+    """Whether the player was given an entry from outside its run."""
+    spent: dict[str, float] = {}
+    """In actions, tokens, generated tokens and dollars."""
+    wins: list[dict[str, float]] = []
+    """What it had spent when it won each level."""
 
 
 class Summary(RunResult):
@@ -71,8 +78,9 @@ def summarise(run: Run) -> Summary:
             with run.reading(play) as log:
                 game = Tally(play).result(log, live=live)
                 own = sittings(log, play.origin.event if play.origin else 0)
-                conditions = _conditions(play, log, covered(own))
-                calls += [at.event for at in log.events(ModelCall) if at.event.model != SEAT]
+                paid = [at for at in log.events(ModelCall) if at.event.model != SEAT]
+                conditions = _conditions(play, log, covered(own), paid)
+                calls += [at.event for at in paid]
                 spans += own
         except UserError as error:
             game = damaged_result(play, error)
@@ -96,19 +104,42 @@ def summarise(run: Run) -> Summary:
     )
 
 
-def _conditions(play: Play, log: GameLog, seconds: float) -> Conditions:
+def _conditions(
+    play: Play, log: GameLog, seconds: float, calls: list[Logged[ModelCall]]
+) -> Conditions:
+    records = log.records()
+    last_steps = {record.level: record.index for record in records[1:]}
+    won = range(play.level - 1, records[-1].levels_completed if records else 0)
+    earlier = max((at.event.earlier_entries for at in log.events(Started)), default=0)
     verdict, explorer = log.latest(Verified), log.latest(Dispositions)
     offers = [at.event.tools for at in log.events(Offered) if at.event.role == "planner"]
     return Conditions(
         play=play.name,
         remote=play.remote,
-        earlier_entries=max((at.event.earlier_entries for at in log.events(Started)), default=0),
+        earlier_entries=earlier,
         sandbox=sorted({logged.event.state for logged in log.events(Sandboxed)}),
         live_hints=len(log.events(Hinted)),
         graph_versions=len(log.events(GraphVersion)),
-        unknown_steps=sum(not record.known for record in log.records()),
+        unknown_steps=sum(not record.known for record in records),
         verified=verdict.event if verdict else None,
         tools=list(dict.fromkeys(tool["function"]["name"] for offer in offers for tool in offer)),
         seconds=seconds,
         dispositions=explorer.event if explorer else None,
+        # Earlier releases logged only that there were some to read.
+        read_journal=log.fact(JOURNAL_READ) or bool(earlier and not log.latest(JournalFound)),
+        spent=_spent(max(log.last(), 0), calls),
+        wins=[
+            _spent(step, [call for call in calls if call.step < step])
+            for step in (last_steps.get(level, 0) for level in won)
+        ],
     )
+
+
+def _spent(actions: int, calls: list[Logged[ModelCall]]) -> dict[str, float]:
+    generated = sum(call.event.output_tokens for call in calls)
+    return {
+        "actions": actions,
+        "tokens": generated + sum(call.event.input_tokens for call in calls),
+        "generated tokens": generated,
+        "dollars": sum(call.event.cost or 0.0 for call in calls),
+    }

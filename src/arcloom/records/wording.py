@@ -1,12 +1,10 @@
-"""Summaries, verdicts and comparisons as cells and lines for a terminal."""
+"""Summaries and verdicts as cells and lines for a terminal."""
 
 import json
 from collections.abc import Iterator
 from statistics import fmean
 from typing import Any
 
-from arcloom.lab.comparison import LevelLine, Line
-from arcloom.lab.intervals import Contrast
 from arcloom.log.events import Verified
 from arcloom.records.summary import Conditions, Summary
 from arcloom.records.timing import Projection
@@ -25,18 +23,6 @@ PLAY_HEADER = (
     "sandbox",
     "verify",
 )
-COMPARE_HEADER = ("game", "plays", "score", "B - A", "levels", "B - A", "actions", "tokens", "$")
-MEASURE_HEADER = ("mean", "A | B", "B - A", "over seeds", "over games")
-LEVEL_HEADER = ("game", "level", "won", "actions to win", "B - A")
-# How each measure of a comparison is written.
-FORMS = {
-    "score": ".2f",
-    "levels": ".2f",
-    "actions": ",.0f",
-    "tokens": ",.0f",
-    "cost": ".2f",
-    "seconds": ",.1f",
-}
 ROLE_HEADER = ("role", "calls", "input", "cached", "output", "cost")
 # What a line of a terminal holds beside a name. `--json` has the whole value.
 LONGEST_VALUE = 48
@@ -77,7 +63,7 @@ def facts(summary: Summary) -> Iterator[tuple[str, str]]:
         yield "server", f"{record['api']}: {closed}"
     given = {name: value_text(v) for name, v in settings.items() if v not in (None, "", {})}
     yield "settings", _pairs(given)
-    yield "prompts", f"{len(record['prompt_hashes'])} templates, whose hashes --json gives"
+    yield "hashes", "--json gives those of the prompts and of your files"
 
 
 def speeds(summary: Summary, projection: Projection | None) -> Iterator[tuple[str, str]]:
@@ -122,45 +108,11 @@ def role_row(role: str, usage: Usage) -> Row:
     return (role, *(f"{count:,}" for count in counts), cost)
 
 
-def comparison_row(line: Line) -> Row:
-    return (
-        line.game,
-        "{} | {}".format(*line.plays),
-        _sides(line.score, ".2f"),
-        _difference(line.score),
-        _sides(line.levels, ".1f"),
-        _difference(line.levels),
-        _sides(line.actions, ",.0f"),
-        _sides(line.tokens, ",.0f"),
-        _sides(line.cost, ".2f"),
-    )
-
-
-def measure_rows(seeds: Line, games: Line | None) -> Iterator[Row]:
-    for name, form in FORMS.items():
-        if found := getattr(seeds, name):
-            margins = (_margin(found, form), _margin(getattr(games, name, None), form))
-            yield name, _sides(found, form), f"{found.difference:+{form}}", *margins
-
-
-def level_row(line: LevelLine) -> Row:
-    won = " | ".join(f"{n}/{of}" for n, of in zip(line.won, line.plays, strict=True))
-    return line.game, str(line.level), won, _sides(line.actions, ",.1f"), _difference(line.actions)
-
-
 def value_text(value: Any) -> str:
     if value is None:
         return "none"
     text = " ".join(value.split()) if isinstance(value, str) else json.dumps(value)
     return text if len(text) <= LONGEST_VALUE else f"{text[: LONGEST_VALUE - 3]}..."
-
-
-def difference_row(name: str, a: Any, b: Any) -> Row:
-    """Of two lists, such as a graph's edges or tools, only what each alone has."""
-    if isinstance(a, list) and isinstance(b, list) and set(map(str, a)) != set(map(str, b)):
-        a, b = (", ".join(str(x) for x in one if x not in other) for one, other in ((a, b), (b, a)))
-        name += " (only here)"
-    return name, value_text(a), value_text(b)
 
 
 def _projected(projection: Projection) -> str:
@@ -187,19 +139,3 @@ def _short_verdict(verdict: Verified | None, actions: int) -> str:
     if verdict.differs_at is not None:
         return f"differs at step {verdict.differs_at}"
     return "verified" if verdict.steps == actions else f"verified to step {verdict.steps}"
-
-
-def _sides(contrast: Contrast | None, form: str) -> str:
-    return f"{contrast.a:{form}} | {contrast.b:{form}}" if contrast else "-"
-
-
-def _difference(contrast: Contrast | None) -> str:
-    if contrast is None:
-        return "-"
-    return f"{contrast.difference:+.2f} {_margin(contrast, '.2f')}"
-
-
-def _margin(contrast: Contrast | None, form: str) -> str:
-    if contrast is None:
-        return "-"
-    return "± ?" if contrast.margin is None else f"± {contrast.margin:{form}}"
