@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from statistics import fmean
 
 from arcloom.arena.score import game_score
-from arcloom.arena.types import GameInfo
 from arcloom.lab import intervals
 from arcloom.lab.intervals import Sample
 from arcloom.records.summary import Conditions, Summary
@@ -89,7 +88,7 @@ def by_game(run: Summary, limits: Limits) -> dict[str, dict[int, Played]]:
     games: dict[str, dict[int, Played]] = {}
     for game, conditions in zip(run.games, run.plays, strict=True):
         if not game.damaged:
-            seeds = games.setdefault(GameInfo(game.game_id).name, {})
+            seeds = games.setdefault(conditions.play.rpartition("-")[0], {})
             seeds[game.seed] = Played.within(limits, game, conditions)
     return games
 

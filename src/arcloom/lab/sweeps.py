@@ -16,7 +16,7 @@ from arcloom.results import result_of
 from arcloom.run.inputs import shown
 from arcloom.run.launch import Draft, default_name
 from arcloom.run.limits import ENDINGS
-from arcloom.run.runs import Run, check_new_name, sweeps_in
+from arcloom.run.runs import Play, Run, check_new_name, sweeps_in
 from arcloom.turns.observers import Observers
 
 type Options = Mapping[str, Any]
@@ -139,16 +139,20 @@ def _check_same(run: Run, draft: Draft) -> None:
     if changed:
         what = shown(changed[0].removeprefix("file."))
         raise UserError(f"{what} has changed since it was played. {remedy}")
-    asked = {(play.game.game_id, play.seed) for play in draft.record.plays}
+    asked = set(map(_key, draft.record.plays))
     for play in run.record.plays:
-        if (play.game.game_id, play.seed) not in asked:
+        if _key(play) not in asked:
             raise UserError(f"It has the play {play.name}, which is no longer asked for. {remedy}")
 
 
+def _key(play: Play) -> tuple[str, int]:
+    return play.game.game_id, play.seed
+
+
 def _grown(run: Run, draft: Draft) -> Prepared:
-    had = {play.name: play for play in run.record.plays}
-    run.record.plays = [had.get(play.name, play) for play in draft.record.plays]
+    had = {_key(play): play for play in run.record.plays}
+    run.record.plays = [had.get(_key(play), play) for play in draft.record.plays]
     run.record.game_folders = draft.record.game_folders
     run.record.api = draft.record.api
-    run.save_with_logs([play for play in run.record.plays if play.name not in had], draft.fill)
+    run.save_with_logs([play for play in run.record.plays if _key(play) not in had], draft.fill)
     return Prepared(run, draft.settings, draft.providers, draft.priced)

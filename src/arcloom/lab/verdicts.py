@@ -11,6 +11,7 @@ from arcloom.results import GameResult
 from arcloom.training.credit import counted
 
 UNFINISHED = ("stopped", "failed", "waiting", "playing")
+MOST_PLAYS = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ def _by_the_numbers(names: Sequence[str], matches: Sequence[Match], measure: str
         who = "The runs" if arms == 2 else f"{names[leader]} and {names[rival]}"
         return Verdict(f"{who} are level in {measure}, in every game.", leader, rival)
     found = intervals.lead(games, arms)
-    size = f"{found.difference:.3g}" + (f" ± {found.margin:.3g}" if found.margin else "")
+    size = f"{found.difference:.2f}" + (f" ± {found.margin:.2f}" if found.margin else "")
     of = (
         ""
         if arms == 2
@@ -87,7 +88,9 @@ def _by_the_numbers(names: Sequence[str], matches: Sequence[Match], measure: str
     if not clear[rival]:
         deciding = intervals.deciding(games)
         more, advice = intervals.more_plays(deciding, arms), "Play more seeds to tell."
-        if more:
+        if more and more > MOST_PLAYS:
+            advice = "A lead so small isn't worth the plays that would settle it."
+        elif more:
             plays = counted(more, "more play" if deciding is games else "more game")
             advice = f"About {plays} in each run would settle a lead of that size."
         none = "No difference is shown" if arms == 2 else "None is clearly best"

@@ -28,14 +28,17 @@ GAMES_NAMED = 3
 
 
 def outcome(found: Comparison) -> str:
-    header = ("arm" if found.sweep else "run", "score", f"against {found.arms[0].arm}", *MEANS)
+    means = [name for name in MEANS if any(getattr(arm, name) for arm in found.arms)]
+    against = f"{'' if found.measure == 'score' else 'levels '}against {found.arms[0].arm}"
+    header = ("arm" if found.sweep else "run", "score", against, *means)
+    arms = table(header, (_arm_row(arm, means) for arm in found.arms))
     remarks = [found.verdict]
     if limits := [f"{limit:,.10g} {BUDGETS[name]}" for name, limit in found.budget.items()]:
         remarks.append(f"Levels count if won within {' and '.join(limits)} a game.")
     if len(found.games) > 1 and found.widest:
         games = ", ".join(gap.game for gap in found.widest[:GAMES_NAMED])
         remarks[-1] += f" They differ most in {games}."
-    parts = [found.caveats, [table(header, map(_arm_row, found.arms))], remarks, found.cautions]
+    parts = [found.caveats, [arms], remarks, found.cautions]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
@@ -53,8 +56,8 @@ def details(found: Comparison, *, by_level: bool) -> Iterator[str]:
     yield table(header, rows) if rows else "The settings are the same."
 
 
-def _arm_row(arm: Arm) -> Row:
-    means = ("-" if (it := getattr(arm, name)) is None else f"{it:{FORMS[name]}}" for name in MEANS)
+def _arm_row(arm: Arm, names: Sequence[str]) -> Row:
+    means = ("-" if (it := getattr(arm, name)) is None else f"{it:{FORMS[name]}}" for name in names)
     return arm.arm, score_text(arm.score, arm.marks), _difference(arm.lead), *means
 
 
