@@ -42,11 +42,13 @@ def of_records(records: Sequence[Mapping[str, Any]]) -> Differences:
 def _given(record: Mapping[str, Any]) -> dict[str, Any]:
     graph = record["graph"]
     edges = [" ".join(map(str, filter(None, edge.values()))) for edge in graph.get("edges", ())]
+    # What a node can do follows from its code, and earlier releases didn't record it.
+    nodes = {name: node | {"does": None} for name, node in graph.get("nodes", {}).items()}
     origin = next((play["origin"] for play in record["plays"]), None)
     return dict(record["settings"]) | {
         "code_version": record["code_version"],
-        "graph": graph | {"edges": edges, "prompts": None},  # Their hashes stand for them.
-        "prompt": record["prompt_hashes"],
+        "graph": graph | {"nodes": nodes, "edges": edges, "prompts": None},
+        "prompt": record["prompt_hashes"],  # These stand for the graph's.
         "file": record["files"],
         "forked_from": origin and "{run} {play} at step {step}".format(**origin),
     }
