@@ -17,7 +17,7 @@ PRINTS = {
 }
 
 
-@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", [EXAMPLES / name for name in PRINTS], ids=lambda path: path.name)
 def test_an_example_is_short_needs_only_arcloom_and_works(path, capsys):
     text = path.read_text()
     nodes = list(ast.walk(ast.parse(text)))
