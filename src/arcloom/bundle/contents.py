@@ -27,7 +27,7 @@ GRAPH_FILE = "arcloom-graph.json"
 # These say where games are, or what this machine does; or the bundle has its own way to say them.
 LEFT_BEHIND = frozenset(
     {"games_dir", "api", "arc_base_url", "environments_dir", "recordings_dir", "operation_mode"}
-    | {"rate_limit", "seeds", "watch", "pace", "competition", "max_time", "ray"}
+    | {"rate_limit", "seeds", "level", "watch", "pace", "competition", "max_time", "ray"}
     | {"graph", "player", "perceiver", "hints_file"}
 )
 PRIVATE_NAMES = (".env", ".env.*", "*.env", "kaggle.json", "access_token", "*.pem", "*.key")

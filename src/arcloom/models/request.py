@@ -97,7 +97,10 @@ class Line:
     def _once(self, model: Model, request: Request) -> Answer | Failure:
         context, requester = self._context, self._requester
         self._idle()
+        queued = time.monotonic()
         with context.budget.slot(requester.tokens, self._idle):
+            if self._began:  # Calls queue while a server restarts, which uses up no patience.
+                self._began += time.monotonic() - queued
             context.budget.check_spending()
             pulse = Pulse(context, model, request)
             config = merge_configs(ensure_config(), {"callbacks": [pulse]})
