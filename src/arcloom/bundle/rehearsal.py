@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
+from typing import Any
 
 from arcloom.api import play
 from arcloom.arena.errors import UserError
@@ -35,7 +36,7 @@ def rehearse(seconds: float) -> Iterator[str]:
         raise UserError(f"Python would be off: {leak}. To play without it, ARCLOOM_SANDBOX=off.")
 
     tried, began = min(at_once, MOST_AT_ONCE), time.monotonic()
-    limits = {"max_actions": ACTIONS, "max_time": SECONDS, "model_patience": 0}
+    limits: dict[str, Any] = {"max_actions": ACTIONS, "max_time": SECONDS, "model_patience": 0}
     games = play(seeds=tried, strict=True, fallback="none", **limits).games
     took = time.monotonic() - began
     if failed := [game for game in games if game.status == "failed" or game.damaged]:

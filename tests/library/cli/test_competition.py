@@ -9,9 +9,10 @@ import pytest
 
 import arcloom
 from arcloom.games import FOLDER
+from arcloom.run import schedule
 from tests.support.command import command
 from tests.support.model import Error, model_server
-from tests.support.proxy import fault_proxy
+from tests.support.proxy import fault_proxy, loopback_server
 from tests.support.servers import arc_server
 
 
@@ -41,6 +42,19 @@ def test_a_swarm_obeys_the_rules_and_outlives_its_model(gateway):
 
     again = command("swarm", "--api", gateway.url, "--competition")
     assert again.code == 2 and "multiple scorecards" in again.err
+
+
+@pytest.mark.slow
+def test_the_explorer_gets_the_end_of_the_time_if_the_model_never_loads(gateway, monkeypatch):
+    monkeypatch.setattr(schedule, "EXPLORERS_SHARE", 0.98)
+    monkeypatch.setattr(schedule, "LOOK_SECONDS", 0.1)
+    asked = []
+    with loopback_server(lambda path, *_: asked.append(path) or (503, b"{}", None)) as url:
+        model = {"model": "openai:local", "openai_base_url": url, "max_actions": 3}
+        result = arcloom.swarm(api=gateway.url, competition=True, max_time=100, **model)
+    assert [game.actions_by for game in result.games] == [{"explorer": 3}] * 3
+    assert "/chat/completions" not in asked
+    assert gateway.requests[-1].path == "/api/scorecard/close"
 
 
 def test_games_on_disk_are_played_over_the_api_all_the_same(gateway, monkeypatch):
