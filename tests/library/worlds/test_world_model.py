@@ -4,6 +4,7 @@ import arcloom
 from arcloom.arena.types import RESET, Action
 from arcloom.runtime.gate import Move
 from arcloom.runtime.signals import Refusal
+from arcloom.worlds.sandbox.kept import Kept, read_kept
 from tests.support.model import call, in_order, model_server, texts
 from tests.support.playing import game_context
 from tests.support.solutions import SOLUTIONS
@@ -133,3 +134,8 @@ def test_what_is_no_model_is_told_why(context):
         assert why in world_model(context, code).text
     with pytest.raises(Refusal, match="no world model"):
         world_model(context, recall=True)
+
+
+def test_python_that_a_release_kept_still_opens():
+    assert read_kept({"version": 1, "level": 2, "source": KEYS}) == (2, Kept(KEYS))
+    assert read_kept({"version": 3, "level": 2, "source": KEYS}) is None

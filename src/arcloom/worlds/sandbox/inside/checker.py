@@ -181,7 +181,7 @@ class Replay:
         ys, xs = np.nonzero((drawn != ANY) & (drawn != board))
         if not len(xs):
             return drawn
-        x0, x1, y0, y1 = xs.min(), xs.max() + 1, ys.min(), ys.max() + 1
+        x0, x1, y0, y1 = map(int, (xs.min(), xs.max() + 1, ys.min(), ys.max() + 1))
         cells = [
             f"{x},{y} is {board[y, x]}, not {drawn[y, x]}"
             for x, y in zip(xs[:MAX_CELLS_LISTED], ys, strict=False)
