@@ -13,6 +13,7 @@ from arcloom.log.game_log import GameLog
 from tests.library.journal.views import (
     VERSION_1,
     check_independent_seeds,
+    check_seeds_of_real_runs,
     check_stale_writes,
     check_version_1,
     view,
@@ -72,6 +73,12 @@ def test_one_sentence_from_many_connections_is_one_entry(url):
 def test_seeds_are_independent(url, tmp_path):
     with open_journal(url) as journal, GameLog(tmp_path / "log.db") as log:
         check_independent_seeds(journal, log)
+
+
+def test_seeds_in_workers_are_independent(url, monkeypatch):
+    monkeypatch.setenv("ARCLOOM_JOURNAL", url)
+    with open_journal(url) as journal:
+        check_seeds_of_real_runs(journal, workers=2)
 
 
 def test_a_stale_write_from_another_connection_is_refused(url):

@@ -10,7 +10,13 @@ from arcloom.journal.events import JOURNAL_READ, JournalFrozen
 from arcloom.journal.stores import open_journal
 from arcloom.journal.tables import Tables
 from arcloom.log.game_log import GameLog
-from tests.library.journal.views import check_independent_seeds, texts, view, write
+from tests.library.journal.views import (
+    check_independent_seeds,
+    check_seeds_of_real_runs,
+    texts,
+    view,
+    write,
+)
 
 
 @pytest.fixture
@@ -242,3 +248,9 @@ def test_the_work_of_a_turn_does_not_grow_with_the_journal(journal):
         return len(ticks)
 
     assert work(90) * 1.2 > work(1_500)
+
+
+@pytest.mark.parametrize("workers", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_seeds_of_real_runs_are_independent(home, workers):
+    with open_journal(str(home / "journal.db")) as journal:
+        check_seeds_of_real_runs(journal, workers)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from arcloom import UserError
+from arcloom import UserError, fork, play, resume, swarm
 from arcloom.journal.entries import Entry
 from arcloom.journal.play import GameJournal
 
@@ -91,3 +91,37 @@ def check_version_1(journal):
     assert (again.id, again.supports) == ("b79e5a93", 2)
     play.remove(journal.get("933daa4f"), author="planner", step=1)
     assert len(journal.entries()) == len(stored)
+
+
+# At each step a play writes one entry, and prints all that it reads to a file of its own.
+REMEMBERING = """
+from pathlib import Path
+from arcloom import Action
+
+def play(seen):
+    context = seen.context
+    step, journal = len(context.history) - 1, context.journal
+    journal.write(f"{context.run} {context.seed} {step}", author="me", step=step)
+    said = ",".join(sorted(entry.text for entry in journal.entries()))
+    Path(f"{context.run}-{context.seed}.txt").write_text(said)
+    return Action(3 + step % 2)
+"""
+
+
+def check_seeds_of_real_runs(journal, workers):
+    """Through worker processes, a resume and a fork. `journal` is the one that the runs open."""
+
+    def read(name):
+        return Path(f"{name}.txt").read_text().split(",")
+
+    Path("mine.py").write_text(REMEMBERING)
+    journal.put(Entry(text="Old."))
+    swarm(["keys"], name="a", player="mine.py:play", seeds=2, workers=workers, max_actions=1)
+    assert (read("a-0"), read("a-1")) == (["Old.", "a 0 0"], ["Old.", "a 1 0"])
+    play("keys", name="b", player="mine.py:play", max_actions=1)
+    assert read("b-0") == ["Old.", "a 0 0", "a 1 0", "b 0 0"]
+    journal.put(Entry(text="Person's."))
+    resume("a", max_actions=2)
+    assert read("a-1") == ["Old.", "Person's.", "a 1 0", "a 1 1"]
+    fork("a", name="c", game="keys-1", step=2, seed=7, max_actions=3)
+    assert read("c-7") == ["Old.", "Person's.", "a 1 0", "a 1 1", "c 7 2"]
