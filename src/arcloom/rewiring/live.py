@@ -81,7 +81,7 @@ class LiveGraph:
         self.versions.append(replace(version, number=number, step=log.last()))
 
     def compile(self, graph: StateGraph[Any, Context]) -> CompiledStateGraph[Any, Context]:
-        store = AwaitableStore(self.context.journal.whole.store)
+        store = AwaitableStore(self.context.journal.store)
         return graph.compile(self._checkpoints, store=store)
 
     def invoke(self, start: State, *, until_player: bool = False) -> State:

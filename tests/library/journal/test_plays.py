@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from arcloom import resume, sweep
 from arcloom.journal.entries import Entry
 from arcloom.journal.events import JOURNAL_READ, JournalFrozen
 from arcloom.journal.stores import open_journal
@@ -17,6 +18,7 @@ from tests.library.journal.views import (
     view,
     write,
 )
+from tests.support.swarms import graph_with
 
 
 @pytest.fixture
@@ -254,3 +256,15 @@ def test_the_work_of_a_turn_does_not_grow_with_the_journal(journal):
 def test_seeds_of_real_runs_are_independent(home, workers):
     with open_journal(str(home / "journal.db")) as journal:
         check_seeds_of_real_runs(journal, workers)
+
+
+def test_a_sweeps_arms_write_nothing_to_the_journal_or_the_nodes_store(home):
+    graph = graph_with(
+        "runtime.store.put(('mine',), runtime.context.run, {}); "
+        "assert len(runtime.store.search(('mine',))) == 1; "
+        "runtime.context.journal.write('Mine.', author='me', step=0)"
+    )
+    found = sweep(arms={"a": {}, "b": {}}, games=["keys"], graph=graph, max_actions=2, workers=1)
+    assert [resume(arm.run).games[0].status for arm in found.arms] == ["out_of_actions"] * 2
+    with open_journal(str(home / "journal.db")) as journal:
+        assert journal.entries() == journal.store.search(()) == []
