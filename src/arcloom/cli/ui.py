@@ -10,7 +10,7 @@ from arcloom.cli.output import note, say
 
 def ui(
     target: Annotated[
-        str | None, Argument(metavar="[RUN_OR_FILE]", help="The run or recording to show first.")
+        str | None, Argument(metavar="[RUN_OR_FILE]", help="A run, sweep or recording to open.")
     ] = None,
     port: Annotated[
         int | None, Option(min=0, max=65_535, metavar="N", help="8364 by default, if it is free.")

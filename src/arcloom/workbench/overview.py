@@ -1,4 +1,4 @@
-"""Routes for the list of runs and recordings, and for one run's games."""
+"""Routes for the list of runs and recordings, one run's games, and a sweep."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -9,8 +9,10 @@ from fastapi import APIRouter, Request
 from starlette.concurrency import run_in_threadpool
 
 from arcloom.arena.errors import UserError
+from arcloom.lab.comparison import compare_runs
+from arcloom.lab.judging import BUDGETS
 from arcloom.results import RunResult, result_of
-from arcloom.run.runs import LOG_FILE, Play, Run
+from arcloom.run.runs import LOG_FILE, Play, Run, sweeps_in
 from arcloom.vision.pictures.palette import PALETTE
 from arcloom.workbench.library import TheLibrary
 from arcloom.workbench.replies import Json, digits
@@ -57,6 +59,16 @@ def show_run(library: TheLibrary, run: str) -> Json:
     return Json(_summary(found, result, live) | {"games": games})
 
 
+@router.get("/sweeps/{sweep}")
+def show_sweep(library: TheLibrary, sweep: str) -> Json:
+    runs = sweeps_in(library.settings.home).get(sweep)
+    if not runs:
+        raise UserError(f"There is no sweep {sweep!r} in {library.settings.home}.")
+    statuses = [game.status for run in runs for game in _result(run)[0].games]
+    state = (*map(_stamps, runs), *statuses)
+    return Json(_compared(tuple(run.folder for run in runs), state) | {"statuses": statuses})
+
+
 @router.put("/recordings/{name}")
 async def open_recording(library: TheLibrary, name: str, request: Request) -> Json:
     if int(request.headers.get("content-length", MAX_UPLOAD + 1)) > MAX_UPLOAD:
@@ -73,25 +85,34 @@ async def open_recording(library: TheLibrary, name: str, request: Request) -> Js
 
 
 def _result(run: Run) -> tuple[RunResult, bool]:
-    """And whether the run is live. A run at rest is read again only when its logs have changed."""
-    if run.is_live():
-        return result_of(run), True
+    """And whether the run is live."""
+    live = run.is_live()
+    return result_of(run) if live else _result_at_rest(run.folder, _stamps(run)), live
+
+
+def _stamps(run: Run) -> tuple[tuple[int, int], ...]:
+    """They change when its logs do, and only then is a run at rest read again."""
     stamps = []
     for play in run.record.plays:
         for path in run.play_folder(play).glob(f"{LOG_FILE}*"):
             # Readers make and remove an empty write-ahead file, and that is no change.
-            try:
+            with suppress(FileNotFoundError):
                 stat = path.stat()
-            except FileNotFoundError:
-                continue
-            if stat.st_size and not path.name.endswith("-shm"):
-                stamps.append((stat.st_size, stat.st_mtime_ns))
-    return _result_at_rest(run.folder, tuple(stamps)), False
+                if stat.st_size and not path.name.endswith("-shm"):
+                    stamps.append((stat.st_size, stat.st_mtime_ns))
+    return tuple(stamps)
 
 
 @lru_cache(maxsize=2_048)
-def _result_at_rest(folder: Path, stamps: tuple[tuple[int, int], ...]) -> RunResult:
+def _result_at_rest(folder: Path, stamps: object) -> RunResult:
     return result_of(Run.open(folder))
+
+
+@lru_cache(maxsize=8)
+def _compared(folders: tuple[Path, ...], stamps: object) -> dict[str, Any]:
+    found = compare_runs([Run.open(folder) for folder in folders])
+    limits = " and ".join(f"{limit:,.10g} {BUDGETS[name]}" for name, limit in found.budget.items())
+    return found.model_dump(mode="json", exclude={"games", "levels"}) | {"limits": limits}
 
 
 def _summary(run: Run, result: RunResult, live: bool) -> dict[str, Any]:
@@ -100,6 +121,8 @@ def _summary(run: Run, result: RunResult, live: bool) -> dict[str, Any]:
     return {
         "name": run.name,
         "identity": run.id,
+        "sweep": run.record.sweep,
+        "arm": run.record.arm,
         "live": live,
         "time": run.record.created.timestamp(),
         "graph": graph.get("name", ""),

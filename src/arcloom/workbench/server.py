@@ -16,7 +16,7 @@ from fastapi.staticfiles import StaticFiles
 
 from arcloom.arena.errors import UserError
 from arcloom.control.loopback import listen, new_token, origin_of
-from arcloom.run.runs import find_run
+from arcloom.run.runs import find_run, sweeps_in
 from arcloom.settings import Settings
 from arcloom.workbench import (
     commands,
@@ -68,7 +68,7 @@ class Workbench:
 def open_workbench(
     settings: Settings, target: str | None = None, port: int | None = None
 ) -> Iterator[Workbench]:
-    """`target` is the run or recording to show first."""
+    """`target` is the run, sweep or recording to show first."""
     with (
         TemporaryDirectory(prefix="arcloom-") as scratch,
         closing(overlays.Seer()) as seer,
@@ -108,6 +108,8 @@ def _route_to(library: Library, target: str) -> str:
     path = Path(target)
     if path.is_file():
         return f"#/runs/{RECORDINGS}/{quote(library.recordings.add(path.resolve(), path.name))}"
+    if target in sweeps_in(library.settings.home) and target not in library.folders():
+        return f"#/sweeps/{quote(target)}"
     run = find_run(library.settings.home, target)
     library.add_run(run)
     first, *others = run.record.plays

@@ -49,6 +49,25 @@ export function statusTag(status, number) {
   return h("span.tag", { class: status }, number ? `${number} ${words}` : words);
 }
 
+/** Counted, unless there is only one. */
+export function statusTags(statuses) {
+  const same = [...Map.groupBy(statuses, (status) => status)];
+  return h(
+    "span.tags",
+    same.map(([status, { length }]) => statusTag(status, statuses.length > 1 && length)),
+  );
+}
+
+export function notesList(notes) {
+  return (
+    notes.length > 0 &&
+    h(
+      "ul.caveats",
+      notes.map((text) => h("li", withCode(text))),
+    )
+  );
+}
+
 /** What a score must be read with: a fallback, a fork, a late start. */
 export function noteTags({ notes }) {
   return notes.map((note) => h("span.tag.missed", note));

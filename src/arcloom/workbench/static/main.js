@@ -18,6 +18,7 @@ import { rulesView } from "./rules/view.js";
 import { runView } from "./run.js";
 import { runsView } from "./runs.js";
 import { applyTheme, setPlace, switchTheme, toast } from "./shell.js";
+import { sweepView } from "./sweep.js";
 
 const ROUTES = [
   [/^\/?$/, runsView],
@@ -28,6 +29,7 @@ const ROUTES = [
   [/^\/runs\/([^/]+)\/([^/]+)\/rules$/, rulesView],
   [/^\/runs\/([^/]+)\/([^/]+)\/graph$/, graphView],
   [/^\/runs\/([^/]+)\/([^/]+)\/branches$/, branchesView],
+  [/^\/sweeps\/([^/]+)$/, sweepView],
   [/^\/plot$/, plotView],
 ];
 
@@ -62,7 +64,8 @@ async function show() {
 }
 
 function goUp() {
-  location.hash = location.hash.split("?")[0].replace(/(\/runs\/~|\/runs)?\/[^/]*$/, "") || "/";
+  location.hash =
+    location.hash.split("?")[0].replace(/(\/runs\/~|\/runs|\/sweeps)?\/[^/]*$/, "") || "/";
 }
 
 adoptToken();

@@ -8,6 +8,7 @@ import {
   compact,
   count,
   dollars,
+  notesList,
   plural,
   score,
   scoreCell,
@@ -20,6 +21,7 @@ import { lossesPane } from "./losses.js";
 import { paint } from "./pixels.js";
 import { sameThroughout, setPlace } from "./shell.js";
 import { steering } from "./steering.js";
+import { sweepLink } from "./sweep.js";
 import { linkedTable, plainTable } from "./table.js";
 
 export async function runView({ signal, query }, name) {
@@ -29,7 +31,7 @@ export async function runView({ signal, query }, name) {
   const totals = h("dl.totals");
   const roles = h("div");
   const controls = steering(signal, name);
-  const caveats = h("ul.caveats");
+  const caveats = h("div");
   const losses = lossesPane(signal, name, query.get("game"));
   const isSame = sameThroughout();
   let run;
@@ -44,11 +46,11 @@ export async function runView({ signal, query }, name) {
       games.element.classList.toggle("no-model", !run.model_calls);
       controls.update(run.games);
       losses.update(run.games);
-      caveats.hidden = !run.caveats.length;
-      refill(caveats, run.caveats, (all) => all.map((text) => h("li", withCode(text))));
+      refill(caveats, run.caveats, notesList);
       refill(about, run.time, () => [
         `${run.graph} · ${run.model ?? "no model"} · `,
         when(run.time),
+        run.sweep && [" · an arm of ", h("a", { href: sweepLink({ name: run.sweep }) }, run.sweep)],
       ]);
       refill(totals, [...progress(run), ...usage(run)], (pairs) =>
         pairs.map(([label, value]) => h("div", h("dt", label), h("dd", value))),

@@ -1,12 +1,13 @@
-// The first page: every run, and the recordings that can be opened.
+// The first page: every sweep and run, and the recordings that can be opened.
 
 import { get, path, poll } from "./api.js";
 import { empty, h, refill } from "./dom.js";
-import { NONE, ago, count, dollars, scoreCell, statusTag, tokens, when } from "./format.js";
+import { NONE, ago, count, dollars, scoreCell, statusTags, tokens, when } from "./format.js";
 import { bindKeys, rowKeys } from "./keys.js";
 import { plotLink } from "./plot.js";
 import { openFiles, recordingLink } from "./recordings.js";
 import { setPlace } from "./shell.js";
+import { sweepLink } from "./sweep.js";
 import { linkedTable } from "./table.js";
 
 const runLink = (run) =>
@@ -20,7 +21,7 @@ const RUN_COLUMNS = [
     (run) => run.name,
   ],
   ["Games", (run) => (run.plays.length > 1 ? `${run.plays.length} games` : run.plays[0])],
-  ["State", statuses],
+  ["State", (run) => statusTags(run.statuses)],
   [
     "Graph",
     (run) => [run.graph, run.model && h("span.dim", ` · ${run.model}`)],
@@ -44,6 +45,13 @@ const RUN_COLUMNS = [
   ["Tokens", tokens, "number", (run) => run.input_tokens + run.output_tokens],
   ["Cost", (run) => dollars(run.cost), "number", (run) => run.cost],
   ["Started", (run) => h("span.dim", when(run.time)), "number", (run) => run.time],
+];
+
+const SWEEP_COLUMNS = [
+  ["Sweep", (sweep) => h("a.name", { href: sweepLink(sweep) }, sweep.name)],
+  ["Arms", ({ arms }) => arms.map(({ arm }) => arm).join(", ")],
+  ["State", ({ arms }) => statusTags(arms.flatMap((run) => run.statuses))],
+  ["Started", ({ arms }) => h("span.dim", when(arms[0].time)), "number"],
 ];
 
 const RECORDING_COLUMNS = [
@@ -81,6 +89,8 @@ export async function runsView({ signal }) {
     return h("label", h("input", box));
   };
   const runs = linkedTable([["", tick, "tick"], ...RUN_COLUMNS], runLink);
+  const sweeps = linkedTable(SWEEP_COLUMNS, sweepLink);
+  const sweepsPart = h("section.sweeps", sweeps.element);
   const recordings = linkedTable(RECORDING_COLUMNS, recordingLink);
   const home = h("span.dim");
   const notes = h("div");
@@ -96,7 +106,10 @@ export async function runsView({ signal }) {
       const sound = listing.runs.filter((run) => !run.error);
       const damaged = listing.runs.filter((run) => run.error);
       // The age is part of the row, so that the row is drawn again as it grows older.
-      runs.update(sound.map((run) => ({ ...run, age: ago(run.time) })));
+      const aged = sound.map((run) => ({ ...run, age: ago(run.time) }));
+      runs.update(aged);
+      sweeps.update(sweepsOf(aged));
+      sweepsPart.hidden = !sound.some((run) => run.sweep);
       recordings.update(listing.recordings);
       for (const name of ticked) if (!sound.some((run) => run.name === name)) ticked.delete(name);
       plot.disabled = !ticked.size;
@@ -115,6 +128,7 @@ export async function runsView({ signal }) {
   return h(
     "div.page",
     h("header", h("h1", "Runs"), home, plot),
+    sweepsPart,
     runs.element,
     notes,
     h(
@@ -135,11 +149,12 @@ function caution({ caveats }) {
   return caveats.length > 0 && h("span.tag.missed.caution", { title: caveats.join("\n") }, "note");
 }
 
-function statuses(run) {
-  const counts = new Map();
-  for (const status of run.statuses) counts.set(status, (counts.get(status) ?? 0) + 1);
-  const tags = [...counts].map(([status, n]) => statusTag(status, run.plays.length > 1 && n));
-  return h("span.tags", tags);
+/** A sweep is nothing but its arms, each of which is a run. */
+function sweepsOf(runs) {
+  const arms = runs.filter((run) => run.sweep).toSorted((a, b) => a.time - b.time);
+  return [...Map.groupBy(arms, (run) => run.sweep)]
+    .map(([name, arms]) => ({ name, arms }))
+    .reverse();
 }
 
 function noRuns() {
