@@ -1,6 +1,7 @@
 // Talks to the server, with the token from the address that `arcloom ui` printed.
 
 const TOKEN = "arcloom token";
+export const RETRY_MILLISECONDS = 2000;
 
 /** The server said no, and `message` says why. */
 export class Refused extends Error {}

@@ -51,11 +51,11 @@ export function chart({ width, height }, across, up, marks) {
   );
 }
 
-/** Ticks from 0 to a round number that holds all `values`, and where a value lies. */
+/** Ticks from 0 to a round number that holds all `values`, and where a value lies, at most at the end. */
 function axis(values, start, end) {
   const most = Math.max(...values, 0) || TICKS;
   const power = 10 ** Math.floor(Math.log10(most / TICKS));
   const step = power * [1, 2, 5, 10].find((times) => times * power * TICKS >= most);
   const ticks = Array.from({ length: Math.ceil(most / step) + 1 }, (_, place) => place * step);
-  return [ticks, (value) => start + ((end - start) * value) / ticks.at(-1)];
+  return [ticks, (value) => start + (end - start) * Math.min(value / ticks.at(-1), 1)];
 }

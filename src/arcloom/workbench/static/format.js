@@ -104,7 +104,7 @@ export function markdown(text) {
     if (sign === "-") return h("ul", { class: indent && "inner" }, h("li", content));
     return h(sign ? "h2" : "p", content);
   };
-  const blocks = (prose) => prose.split(/\n\n+|\n(?= *- )/).filter((words) => words.trim());
+  const blocks = (prose) => prose.split(/^\n|\n\n+|\n(?= *- )/).filter((words) => words.trim());
   const parts = text.split(/^```.*\n?/m);
   return parts.map((part, index) => (index % 2 ? h("pre", part) : blocks(part).map(block)));
 }

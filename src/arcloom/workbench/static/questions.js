@@ -22,10 +22,9 @@ export function questionBars(run, onePlay) {
 
 function questionBar(run, play, opening) {
   let open;
-  let answered;
   /** The question that was on show when the typing began. The text goes to no other. */
   let meant;
-  const oninput = () => (meant = text.value ? (meant ?? unanswered()) : undefined);
+  const oninput = () => (meant = text.value ? (meant ?? open?.number) : undefined);
   const text = h("input", { "aria-label": "Answer", autocomplete: "off", required: true, oninput });
   const words = h("p", { role: "status" });
   const element = h(
@@ -33,7 +32,6 @@ function questionBar(run, play, opening) {
     words,
     h("form", { onsubmit }, text, h("button.primary", "Answer")),
   );
-  const unanswered = () => (open?.number === answered ? undefined : open?.number);
 
   async function onsubmit(event) {
     event.preventDefault();
@@ -41,7 +39,7 @@ function questionBar(run, play, opening) {
     setTimeout(() => text.focus());
     const [question, typed] = [meant ?? open?.number, text.value];
     if (question == null) throw new Refused("No question is open.");
-    [answered, meant, text.value] = [question, undefined, ""];
+    [meant, text.value] = [undefined, ""];
     try {
       await sendCommand(run, "answer", { play, question, text: typed });
     } catch (error) {

@@ -20,7 +20,7 @@ const RUN_COLUMNS = [
     "",
     (run) => run.name,
   ],
-  ["Games", (run) => (run.plays.length > 1 ? `${run.plays.length} games` : run.plays[0])],
+  ["Games", (run) => (run.plays.length > 1 ? `${run.plays.length} plays` : run.plays[0])],
   ["State", (run) => statusTags(run.statuses)],
   [
     "Graph",

@@ -20,6 +20,8 @@ import { plainTable } from "./table.js";
 
 // Each reading goes through every log, so the page rests for so many times as long as it took.
 const REST = 4;
+// With few plays a band can be so wide that making room for it would flatten the curves.
+const HEADROOM = 1.5;
 const SIZE = { width: 700, height: 370 };
 
 export const sweepLink = ({ name }) => `#${path("sweeps", name)}`;
@@ -65,10 +67,15 @@ function parts(sweep) {
 function curves({ arms, axis, measure }) {
   const all = arms.flatMap(({ band }) => band);
   const across = { title: `${axis} for each game`, values: all.map(([amount]) => amount) };
-  const up = { title: `mean ${measure}, with its 95% band`, values: all.map((point) => point[3]) };
+  const up = {
+    title: `mean ${measure}, with its 95% band`,
+    values: all.map(([, , mean, high]) => Math.min(high, HEADROOM * mean)),
+  };
+  const highestFirst = arms
+    .flatMap((arm, place) => (arm.band.length ? { ...arm, place } : []))
+    .sort((a, b) => b.band.at(-1)[2] - a.band.at(-1)[2]);
   return chart(SIZE, across, up, (x, y, label) =>
-    arms.map(({ arm, run, band }, place) => {
-      if (!band.length) return null;
+    highestFirst.map(({ arm, run, band, place }) => {
       // A level counts from the amount at which it was won, so each value holds until the next.
       const stairs = (part) =>
         band.flatMap((point, at) =>

@@ -1,11 +1,10 @@
 // Fetches numbered pages one at a time, the most wanted first, and keeps the latest.
 
-import { Refused, sleep } from "../api.js";
+import { RETRY_MILLISECONDS, Refused, sleep } from "../api.js";
 import { toast } from "../shell.js";
 
 // About 30 MB of boards.
 const KEPT = 240;
-const RETRY_MILLISECONDS = 2000;
 
 export class Pages {
   #kept = new Map();

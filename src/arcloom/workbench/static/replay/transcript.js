@@ -1,6 +1,6 @@
 // One turn's messages: what the model was shown, thought and called, and what came of it.
 
-import { getBlob } from "../api.js";
+import { RETRY_MILLISECONDS, getBlob, sleep } from "../api.js";
 import { fill, h } from "../dom.js";
 import { count, plural, statusTag, withCode } from "../format.js";
 import { showDialog } from "../shell.js";
@@ -55,7 +55,9 @@ export function transcript(address, onscroll) {
 
   function picture(name) {
     const image = h("img", { alt: "A picture that the model was shown" });
-    const source = getBlob(`${address}/pictures/${name}`);
+    const again = () => sleep(RETRY_MILLISECONDS).then(() => image.isConnected && read());
+    const read = () => getBlob(`${address}/pictures/${name}`).catch(again);
+    const source = read();
     const enlarge = () =>
       showDialog("As the model saw it", load(image.cloneNode(), source)).classList.add("fitted");
     return h("button.picture", { onclick: enlarge, title: "Enlarge" }, load(image, source));
@@ -66,7 +68,7 @@ export function transcript(address, onscroll) {
 
 /** Pictures need the token, which an `img` can't send for itself. */
 function load(image, blob) {
-  blob.then((png) => (image.src = URL.createObjectURL(png)));
+  blob.then((png) => png && (image.src = URL.createObjectURL(png)));
   image.onload = () => URL.revokeObjectURL(image.src);
   return image;
 }

@@ -1,6 +1,6 @@
 // A game's rules beside its replay. Each edit is checked against the level in view.
 
-import { get, send, sleep } from "../api.js";
+import { RETRY_MILLISECONDS, get, send, sleep } from "../api.js";
 import { h, refill } from "../dom.js";
 import { markdown } from "../format.js";
 import { bindKeys } from "../keys.js";
@@ -15,7 +15,6 @@ import { levelLine, mistakeLine, stepLines, wrongSteps } from "./findings.js";
 
 // A pause in typing, after which the text is checked.
 const REST_MILLISECONDS = 300;
-const RETRY_MILLISECONDS = 2000;
 const MAX_FILE_BYTES = 200_000;
 
 export async function rulesView({ signal, query }, run, play) {
