@@ -26,7 +26,8 @@ def branches_of(home: Path, run: Run, play: Play) -> list[Branch]:
         with suppress(UserError):
             runs.append(Run.open(folder))
     runs.sort(key=lambda other: other.record.created, reverse=True)
-    itself, source, found = (run.id, play.name), _source(run, play, runs), []
+    itself, source = (run.id, play.name), _source(run, play, runs)
+    found: list[Branch] = []
     for other in runs:
         for relative in other.record.plays:
             place, names = (other.id, relative.name), (other.name, relative.name)

@@ -17,11 +17,11 @@ from arcloom.workbench.replies import Json, for_page
 
 # More than a person sends between two readings of the page.
 RECENT = 8
+QUOTED = 40
 OUTCOMES = {"queued": "waiting", "accepted": "done"}
 NAMES = {
     GRAPH: "Graph edit",
     HINT: "Hint",
-    ANSWER: "Answer",
     "step": "One turn",
     "sit": "Take the seat",
     "leave": "Leave the seat",
@@ -60,6 +60,8 @@ def _name(log: GameLog, letter: Letter) -> str:
     if letter.topic == PAUSE:
         is_under_way = body["command"] == "step" and letter.reply and log.fact(STEPPING)
         return "" if is_under_way else NAMES.get(body["command"], body["command"].capitalize())
+    if letter.topic == ANSWER:  # Another tab may be answering too.
+        return f"Answer “{str(body['value'])[:QUOTED]}”"
     if letter.topic == SEAT_CALL and body.get("by") == PERSON and letter.reply is None:
         said = said_in(log, range(body["step"], body["step"] + 1))
         taken = letter.call_id in {call.id for _, _, message in said for call in message.calls}

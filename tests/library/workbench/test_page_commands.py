@@ -60,13 +60,13 @@ def test_an_answer_goes_to_its_own_question_or_says_what_became_of_it(visit):
         rewiring.pause(run)
         box.fill("one")
         button(page, "Answer").click()
-        expect(waiting(page)).to_contain_text("Answer (keys-0): waiting. The game is paused")
+        expect(waiting(page)).to_contain_text("Answer “one” (keys-0): waiting. The game is paused")
         expect(box).to_be_focused()
         page.keyboard.type("up\n")
         toast(page, "has an answer already")
         expect(box).to_have_value("up")
         button(waiting(page), "Cancel").click()
-        toast(page, "Answer (keys-0): cancelled.")
+        toast(page, "Answer “one” (keys-0): cancelled.")
         rewiring.pause(run, "continue")
 
         page.reload()
@@ -77,7 +77,7 @@ def test_an_answer_goes_to_its_own_question_or_says_what_became_of_it(visit):
         toast(page, "no longer open")
         box.fill("two")
         box.press("Enter")
-        toast(page, "Answer (keys-0): done.")
+        toast(page, "Answer “two” (keys-0): done.")
         assert [one.event.value for one in log.events(Answered)] == ["from another tab", "two"]
 
         rewiring.pause(run, "stop")
