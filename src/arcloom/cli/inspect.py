@@ -84,13 +84,14 @@ def inspect(
 def _write(
     percepts: Iterator["Percept"], pictures: Path | None, gif: Path | None, palette: "Palette"
 ) -> None:
+    from arcloom.files import drafting
     from arcloom.vision.pictures.boards import write_gif
 
     try:
         if pictures:
             pictures.mkdir(parents=True, exist_ok=True)
         if gif:
-            with gif.open("wb") as file:
+            with drafting(gif, rb"GIF8") as draft, draft.open("wb") as file:
                 write_gif(file, percepts, palette)
         else:
             for _ in percepts:

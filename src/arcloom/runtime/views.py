@@ -15,6 +15,7 @@ from arcloom.vision.pictures.boards import board_png, change_png, crop_png, map_
 from arcloom.vision.pictures.palette import Palette
 from arcloom.vision.words.describe import animation_lines, board_text, relations, scene, step_line
 from arcloom.vision.words.exact import map_text, ruled_crop
+from arcloom.vision.words.lines import full_account
 
 type View = Literal["board", "crop", "change", "animation", "map", "text"]
 
@@ -111,6 +112,8 @@ def _change(context: Context, percept: Percept, since: int | None) -> Reply:
     right = f"step {percept.step.index}" + ("" if solved is None else "'s solved board")
     count = (earlier.board != after).sum()
     text = f"Left: step {earlier.step.index}. Right: {right}. {count} cells differ."
+    if since is None and not percept.restarted:
+        text = "\n".join([text, *full_account(percept, context.names)])
     return Reply(text, (change_png(earlier.board, after, palette_of(context)),))
 
 

@@ -36,16 +36,15 @@ from arcloom.vision.objects.cells import (
     mask_of,
     union,
 )
+from arcloom.vision.objects.delta import is_small, layers_of
 from arcloom.vision.objects.events import Change, Event
 from arcloom.vision.objects.identities import remember
-from arcloom.vision.objects.salience import is_small
+from arcloom.vision.objects.paths import Reel
 from arcloom.vision.objects.things import Look, Thing
 from arcloom.vision.objects.tracker import Tracker
 from arcloom.vision.objects.tracks import Difference
 from arcloom.vision.percept import Percept, changes_level, key_of, starts_afresh
 from arcloom.vision.words.news import News
-
-__all__ = ["Perceiver", "PerceiverFactory", "PerceiverLike", "Percept"]
 
 # The boards that `seen_at` remembers: two default games' worth, at 100 bytes each.
 MAX_SEEN = 4096
@@ -83,7 +82,6 @@ class Perceiver:
         self._looks: dict[Look, None] = {}
         self._novel: frozenset[int] = frozenset()
         self._clicks: deque[Cells] = deque(maxlen=2)
-        self._changed: Cells = 0
         self._strides: Counter[int] = Counter()
         self._stride: int | None = None
         self._opening: tuple[Board, Cells] | None = None
@@ -141,29 +139,32 @@ class Perceiver:
         self._counters.update(old, new, real, cause, click)
         real &= ~self._counters.clock_cells | covered
         hidden = self._hidden()
-        fresh, clicks = hidden ^ last.bar_cells, union(self._clicks)
         diff = Difference(
-            step.observation.frames,
+            Reel(old, step.observation.frames),
             old,
             new,
-            real,
-            fresh,
-            clicks,
-            self._counters.stirred,
-            self._changed,
-            self._stride if self._strides else None,
-            click,
+            changed & ~hidden,
+            fresh=hidden ^ last.bar_cells,
+            hidden=hidden,
+            clicked=union(self._clicks),
+            still=self._counters.stirred,
+            stride=self._stride if self._strides else None,
         )
-        self._changed = real
-        scroll = find_scroll(last.board, diff, hidden)
+        scroll = find_scroll(last.board, diff)
         events: list[Event] = []
         if scroll:
-            events = self._tracker.scroll(diff, scroll, hidden)
+            events = self._tracker.scroll(diff, scroll)
             movers = tuple(thing for thing in last.things if thing.id in self._tracker.movers)
             view = View(last.origin, last.board, hidden | self._tracker.fixed, movers)
             self._views = with_view(self._views, view)
-        elif real or diff.fresh:
-            events = self._tracker.update(diff, hidden)
+        elif diff.changed or diff.fresh:
+            events = self._tracker.update(diff)
+        if events and events[-1].kind is Change.REDRAWN:
+            # What stands where a counter stood is no new value of it.
+            self._counters.restart(board, new, new_level=False)
+            hidden = self._hidden()
+            self._tracker.read(board, new, hidden)
+            events[-1] = replace(events[-1], paint=layers_of(new, EVERYWHERE))
         self._measure_stride(events)
         regridded = self._confirm_grid(events)
         come = [e.thing for e in events if e.kind is Change.APPEARED and e.thing]

@@ -27,6 +27,7 @@ from arcloom.vision.objects.cells import (
     mask_of,
     union,
 )
+from arcloom.vision.objects.delta import layers_of
 from arcloom.vision.objects.events import Change, Event, Move
 from arcloom.vision.objects.things import BACKDROP_SIZE, Thing, joined, thing_of
 
@@ -54,7 +55,7 @@ class Percept:
     """They cover every cell outside status bars, each cell once."""
     things_before: tuple[Thing, ...] = ()
     events: tuple[Event, ...] = ()
-    """They account for every changed cell outside status bars."""
+    """Applied to the board before, they give this one outside status bars: see `replayed`."""
     bars: tuple[Bar, ...] = ()
     counters: tuple[Counter, ...] = ()
     """Numbers in digits and rows of pips, as far as they can be read."""
@@ -93,6 +94,7 @@ class Percept:
         planes = by_colour(board)
         changed = cells_of(board != last.board) if last else 0
         fresh = last is None or (step.known and starts_afresh(last.step, step))
+        redrawn = Event(Change.REDRAWN, None, None, changed, paint=layers_of(planes, changed))
         return cls(
             step=step,
             board=board,
@@ -111,7 +113,7 @@ class Percept:
                 if cells
             ),
             things_before=last.things if last else (),
-            events=(Event(Change.REDRAWN, None, None, changed),) if changed and not fresh else (),
+            events=(redrawn,) if changed and not fresh else (),
             movers=last.movers if last else frozenset(),
         )
 
@@ -138,7 +140,8 @@ class Percept:
         swept = cells | was.cells
         changed = union(event.cells for event in self.events)
         others = [replace(e, cells=e.cells & ~swept) for e in self.events if e.cells & ~swept]
-        move = Event(Change.MOVED, thing, was, changed & swept, dx, dy)
+        paint = layers_of(by_colour(self.board), swept)
+        move = Event(Change.MOVED, thing, was, changed & swept, dx, dy, paint=paint)
         return replace(self, things=things, events=(move, *others), movers=self.movers | {thing.id})
 
     def _less(self, old: Thing, new: Thing) -> Thing | None:
@@ -201,7 +204,7 @@ class Percept:
         return tuple(
             Move(event.thing, event.dx, event.dy)
             for event in self.events
-            if event.kind in (Change.MOVED, Change.SLID) and event.thing and (event.dx or event.dy)
+            if event.kind is Change.MOVED and event.thing
         )
 
     @property
@@ -230,6 +233,21 @@ class Percept:
         fixed = self.views[-1].skip if self.views else 0
         view = View(self.origin, self.board, self.bar_cells | fixed)
         return stitch((*self.views, view), {thing.id for thing in self.things})
+
+    def replayed(self) -> Board:
+        """The board before, with the events applied. It is `board`, but for status and restarts."""
+        board = (self.board if self.before is None else self.before).copy()
+        if self.scroll:
+            board = np.roll(board, (-self.scroll[1], -self.scroll[0]), (0, 1))
+        strokes = [layer for e in self.events if e.kind is Change.SCROLLED for layer in e.paint]
+        for event in self.events:
+            if event.was and event.thing and (event.dx or event.dy) and not event.turn:
+                carried = event.was.moved(event.dx, event.dy).layers
+                strokes += [(colour, cells & event.thing.cells) for colour, cells in carried]
+            strokes += event.paint if event.kind is not Change.SCROLLED else ()
+        for colour, cells in strokes:
+            board[mask_of(cells)] = colour
+        return board
 
     def thing_at(self, x: int, y: int) -> Thing | None:
         """None on a status bar or off the board."""

@@ -7,7 +7,6 @@ from arcloom.arena.types import Action
 from tests.library.vision.boards import HERO, Film, block, draw
 
 GUARD = "880/888/880"
-DOOR, FRAME = "d5d5/5d5d/d5d5/5d5d", "d..d/..../..../d..d"
 
 
 def shifts(percept):
@@ -38,12 +37,6 @@ def test_twins_in_file_each_take_a_step():
     film = Film(draw((10, 10, GUARD), (22, 10, GUARD)))
     film.show(draw((14, 10, GUARD), (18, 10, GUARD)))
     assert shifts(film.show(draw((18, 10, GUARD), (22, 10, GUARD)))) == [(4, 0), (4, 0)]
-
-
-@pytest.mark.parametrize("other", [(40, 20), (40, 44)])
-def test_a_door_that_shuts_as_another_opens_has_not_moved(other):
-    film = Film(draw((10, 20, DOOR), (*other, FRAME)))
-    assert not film.show(draw((10, 20, FRAME), (*other, DOOR))).moves
 
 
 def test_the_colours_of_the_chosen_body_pass_to_another_with_no_move():
@@ -90,14 +83,12 @@ def test_only_the_bearer_of_a_light_moves():
         assert (percept.scroll, shifts(percept)) == (None, [(5, 0)])
 
 
-@pytest.mark.parametrize(
-    ("after", "moved"), [("e89b", [-24, 8, 8, 8]), ("eb98", [-24, -8, 8, 24]), ("9e8b", [])]
-)
-def test_a_row_goes_round_or_is_reversed_under_a_mark(after, moved):
+@pytest.mark.parametrize(("after", "moved"), [("e89b", [-24, 8, 8, 8]), ("9e8b", [])])
+def test_a_row_goes_round_only_if_every_tile_bears_it_out(after, moved):
     def board(row):
         rows = enumerate((row, "b8e9", "9eb8", "8b9e"))
         tiles = [(16 + 8 * x, 16 + 8 * y, c) for y, cs in rows for x, c in enumerate(cs)]
-        return draw(*[(x, y, block(int(c, 16), 7, 7)) for x, y, c in tiles], (27, 19, "0"))
+        return draw(*[(x, y, block(int(c, 16), 7, 7)) for x, y, c in tiles])
 
     percept = Film(board("89be"), keys=[6]).show(board(after), action=Action(6, 4, 19))
     assert [dx for dx, _ in shifts(percept)] == moved

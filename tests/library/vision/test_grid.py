@@ -57,8 +57,12 @@ def test_moves_and_changes_are_told_by_tile():
     film = Film(room(6, 7, 4, 10, 10, (5, 2, PERSON)))
     hero = film.id_at(40, 22)
     assert film.tell(room(6, 7, 4, 10, 10, (4, 2, PERSON))) == f"#{hero} left to r2c4"
+    gate = f"#{film.id_at(16, 16)} (charcoal 5x5)"
     opened = room(6, 7, 4, 10, 10, (0, 2, PERSON), (1, 1, block(2, 5, 5)))
-    assert film.tell(opened) == f"#{hero} left 4 tiles to r2c0; charcoal→grey at r1c1"
+    assert (
+        film.tell(opened)
+        == f"#{hero} left 4 tiles to r2c0; {gate} vanished from r1c1, leaving grey"
+    )
 
 
 def test_plain_tiles_that_merge_are_still_told_by_tile():

@@ -54,18 +54,19 @@ def check(percept):
     if percept.restarted:
         return
     changed = (percept.board != percept.before) & ~percept.bar_mask
-    told = np.any([np.zeros_like(changed), *(event.mask for event in percept.events)], axis=0)
-    assert not (changed & ~told).any(), "every changed cell is accounted for"
+    wrong = (percept.replayed() != percept.board) & ~percept.bar_mask
+    assert not wrong.any(), "the events turn the board before into this one"
     assert not (percept.noop and changed.any()), "no real change is hidden"
     line = step_line(percept, {})
     assert len(line) < 700
     assert "#0 " not in line
+    assert "more change" not in line
     assert line.split(": ", 1)[1].split(" | ")[0].strip(), "a line always says something"
 
 
 @settings(derandomize=True, deadline=None, max_examples=200, database=None)
 @given(st.lists(pieces, min_size=1, max_size=6), scripts, st.booleans())
-def test_things_cover_the_board_and_events_cover_each_change(start, script, scenery):
+def test_things_cover_the_board_and_events_give_the_next_board(start, script, scenery):
     for percept in play(start, script, scenery):
         check(percept)
 

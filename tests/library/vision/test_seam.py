@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from arcloom import Perceiver, Percept
 from arcloom.arena.types import RESET
-from arcloom.vision.perceiver import Perceiver, Percept
 from arcloom.vision.pictures.boards import board_png
 from arcloom.vision.words.describe import relations, scene
 from tests.library.vision.boards import HERO, HOOK, Film, draw

@@ -12,14 +12,15 @@ from arcloom.vision.objects.cells import (
     Cells,
     Planes,
     Vector,
+    agreeing,
     box_of,
     by_colour,
     clusters,
+    commonest,
     mask_of,
     shifted,
     union,
 )
-from arcloom.vision.objects.fog import darkness
 from arcloom.vision.objects.things import CLEAR, Thing
 from arcloom.vision.objects.tracks import Difference
 
@@ -36,6 +37,8 @@ MAX_UNEXPLAINED = 0.2
 STRAY_PENALTY = 4
 # The most that a sum of frames has been seen to miss, and one more.
 MAX_SLIP = 3
+# The edge of a light is at least this long.
+MIN_EDGE = 16
 # The views that a map keeps, at 4 kB each.
 MAX_VIEWS = 64
 
@@ -68,21 +71,45 @@ class Map:
     corner: Vector
 
 
-def find_scroll(before: Board, diff: Difference, hidden: Cells) -> Vector | None:
+def find_scroll(before: Board, diff: Difference) -> Vector | None:
     """How far the camera moved in one step, or None."""
+    hidden = diff.hidden
     if not _is_widespread(diff.changed):
         return None
     direct = _shift(before, diff.board, diff.old, diff.new, hidden)
-    if len(diff.frames) == 1 or (direct and max(map(abs, direct)) <= SIZE // 2):
+    if len(diff.reel.frames) == 1 or (direct and max(map(abs, direct)) <= SIZE // 2):
         return direct
     # A long pan leaves little overlap between its ends, so its frames are added up instead.
     x, y, last, old = 0, 0, None, diff.old
-    for frame in diff.frames:
+    for frame in diff.reel.frames:
         new = by_colour(frame)
         if shift := _shift(before, frame, old, new, hidden, guess=last):
             x, y, last = x + shift[0], y + shift[1], shift
         before, old = frame, new
     return _lined_up((x, y), diff, hidden) if x or y else direct
+
+
+def darkness(old: Planes, new: Planes, changed: Cells) -> int | None:
+    """The large colour that took and gave up cells round a scene which stayed as it was."""
+    if changed.bit_count() < 2 * MIN_EDGE:
+        return None
+    box = box_of(changed)
+    if min(box.width, box.height) < MIN_EDGE:
+        return None
+    colour = commonest(new, EVERYWHERE)
+    dark = new[colour]
+    edge = (dark | old[colour]) & changed
+    if edge.bit_count() < 2 * MIN_EDGE or 3 * dark.bit_count() < SIZE * SIZE:
+        return None
+    box = box_of(edge)
+    scene, beyond = box.cells & ~dark & ~changed, EVERYWHERE ^ box.cells
+    is_lit = 4 * scene.bit_count() > box.width * box.height
+    is_ringed = 4 * (beyond & dark).bit_count() > 3 * beyond.bit_count()
+    bearer = box.cells & changed & ~edge
+    if not (is_lit and is_ringed and bearer) or sum(bool(plane & scene) for plane in new) < 3:
+        return None
+    span = max(max(box.width, box.height) for box in map(box_of, clusters(edge)))
+    return colour if min(span - 1, box.width, box.height) >= MIN_EDGE else None
 
 
 def with_view(views: tuple[View, ...], view: View) -> tuple[View, ...]:
@@ -119,7 +146,7 @@ def _lined_up(total: Vector, diff: Difference, hidden: Cells) -> Vector | None:
     def errors(camera: Vector) -> int:
         dx, dy = -camera[0], -camera[1]
         overlap = shifted(shown, dx, dy) & shown
-        return (overlap & ~_agreeing(diff.old, diff.new, dx, dy)).bit_count()
+        return (overlap & ~agreeing(diff.old, diff.new, dx, dy)).bit_count()
 
     slips = sorted(range(-MAX_SLIP, MAX_SLIP + 1), key=abs)
     best = min([(x + slip, y) for slip in slips] + [(x, y + slip) for slip in slips], key=errors)
@@ -143,7 +170,7 @@ def _shift(
 ) -> Vector | None:
     """`guess` is taken, with no search, if it fits."""
     shown = EVERYWHERE & ~hidden
-    changed = shown & ~_agreeing(old, new, 0, 0)
+    changed = shown & ~agreeing(old, new, 0, 0)
     if not _is_widespread(changed):
         return None
     old_detail, detail = _detail(old), _detail(new)
@@ -155,7 +182,7 @@ def _shift(
     def score(camera: Vector) -> int:
         dx, dy = -camera[0], -camera[1]
         overlap = shifted(shown, dx, dy) & shown
-        wrong = overlap & ~_agreeing(old, new, dx, dy)
+        wrong = overlap & ~agreeing(old, new, dx, dy)
         allowed = MAX_UNEXPLAINED * (changed & overlap).bit_count()
         if (wrong & changed).bit_count() > 3 * allowed or not _is_widespread(changed & ~wrong):
             return 0
@@ -207,10 +234,6 @@ def _walker(wrong: Cells) -> Cells:
 def _detail(planes: Planes) -> Cells:
     """The cells, off the rim, that differ from the one to their right or below."""
     return _INNER & ~union([plane & plane >> 1 & plane >> SIZE for plane in planes if plane])
-
-
-def _agreeing(old: Planes, new: Planes, dx: int, dy: int) -> Cells:
-    return union([shifted(was, dx, dy) & now for was, now in zip(old, new, strict=True) if was])
 
 
 def _peaks(before: Board, after: Board) -> list[Vector]:

@@ -1,6 +1,5 @@
 """What happened between the frames of one step."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,21 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcloom.arena.types import Board
-from arcloom.vision.layout.camera import find_scroll
 from arcloom.vision.objects.cells import (
     Box,
     Cells,
-    Planes,
     Vector,
     box_of,
     by_colour,
     cells_of,
     clusters,
 )
-from arcloom.vision.objects.events import Change, Event
-from arcloom.vision.objects.things import BACKDROP_SIZE, Thing
-from arcloom.vision.objects.tracker import Tracker
-from arcloom.vision.objects.tracks import Difference
+from arcloom.vision.objects.paths import Reel
+from arcloom.vision.objects.things import Thing
+
+MAX_PATHS = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +43,8 @@ class Glimpse:
     last: int
     frame: int
     times: int
+    swelled: bool
+    """Whether it grew in one colour until it filled the box, as a gauge does, and fell back."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,11 +58,10 @@ class Animation:
     floors: frozenset[int]
     bar_cells: Cells
 
-    @cached_property
+    @property
     def distinct(self) -> list[int]:
         """The frames that differ from the one before."""
-        differs = (self.frames[1:] != self.frames[:-1]).any(axis=(1, 2))
-        return [0, *(np.flatnonzero(differs) + 1).tolist()]
+        return self._reel.distinct
 
     @cached_property
     def fleeting(self) -> Cells:
@@ -75,21 +73,30 @@ class Animation:
         areas = sorted(clusters(self.fleeting & ~ignoring), key=lambda cells: -cells.bit_count())
         return [self._glimpse(box_of(area)) for area in areas]
 
-    @cached_property
+    @property
     def paths(self) -> list[Path]:
-        """Each thing that moved, followed frame by frame. Places are as on the first board."""
-        things: dict[int, Thing] = {}
-        points: dict[int, list[Vector]] = defaultdict(list)
-        for event, (x, y) in self._moves():
-            assert event.thing and event.was
-            things.setdefault(event.thing.id, event.was)
-            place = event.thing.x + x, event.thing.y + y
-            route = points[event.thing.id]
-            route += [] if route else [(place[0] - event.dx, place[1] - event.dy)]
-            if len(route) > 1 and _goes_straight(route[-2], route[-1], place):
-                route.pop()
-            route.append(place)
-        return [Path(thing, tuple(points[id])) for id, thing in things.items()]
+        """Each piece that the frames show moving, in places on the screen."""
+        stirred = cells_of((self.frames != self.before).any(axis=0))
+        pieces = [
+            thing
+            for thing in self.things
+            if thing.cells & stirred
+            and (thing.id in self.movers or not self.floors.issuperset(thing.colours))
+        ]
+        pieces.sort(key=lambda thing: (thing.id not in self.movers, -thing.size))
+        return [path for path in map(self.path, pieces[:MAX_PATHS]) if len(path.points) > 1]
+
+    def path(self, thing: Thing) -> Path:
+        points: list[Vector] = []
+        for place in self._reel.path(thing):
+            if len(points) > 1 and _goes_straight(points[-2], points[-1], place):
+                points.pop()
+            points.append(place)
+        return Path(thing, tuple(points))
+
+    @cached_property
+    def _reel(self) -> Reel:
+        return Reel(by_colour(self.before), self.frames)
 
     @cached_property
     def _novel(self) -> NDArray[np.bool_]:
@@ -104,33 +111,10 @@ class Animation:
         counts = np.bincount(self.frames[area][novel])
         colours = [int(colour) for colour in np.argsort(-counts, kind="stable") if counts[colour]]
         times = 1 + int((np.diff(shown) > 1).sum())
-        return Glimpse(
-            box, tuple(colours), int(shown[0]), int(shown[-1]), int(amounts.argmax()), times
-        )
-
-    def _moves(self) -> list[tuple[Event, Vector]]:
-        """Each move, with the camera's origin at the time."""
-        tracker, hidden = Tracker(self.things, self.movers, self.floors), self.bar_cells
-        board, old, moves = self.before, by_colour(self.before), []
-        for index in self.distinct:
-            frame = self.frames[index]
-            diff = Difference(
-                frame[None], old, by_colour(frame), cells_of(frame != board) & ~hidden
-            )
-            if scroll := find_scroll(board, diff, hidden):
-                events = tracker.scroll(diff, scroll, hidden)
-            else:
-                events = tracker.update(diff, hidden)
-            moves += [(event, tracker.origin) for event in events if _is_journey(event, diff.new)]
-            board, old = frame, diff.new
-        return moves
-
-
-def _is_journey(event: Event, planes: Planes) -> bool:
-    """A move, unless of a scrap in a wall's colour, such as a sprite's outline."""
-    if event.kind is not Change.MOVED or event.thing is None:
-        return False
-    return any(planes[colour].bit_count() < BACKDROP_SIZE for colour in event.thing.colours)
+        peak = int(amounts.argmax())
+        is_filled = len(colours) == 1 and amounts[peak] == box.width * box.height
+        swelled = bool(is_filled and amounts[shown[0]] < amounts[peak])
+        return Glimpse(box, tuple(colours), int(shown[0]), int(shown[-1]), peak, times, swelled)
 
 
 def _goes_straight(a: Vector, b: Vector, c: Vector) -> bool:

@@ -156,9 +156,28 @@ def around(cells: Cells) -> Cells:
     return (cells | cells << SIZE | cells >> SIZE) & EVERYWHERE
 
 
+def encloses(outer: Cells, inner: Cells) -> bool:
+    return not beside(inner) & ~(inner | outer)
+
+
 def islands(cells: Cells) -> Iterator[Cells]:
     """The groups of cells that touch by a side or a corner, in reading order."""
     return _flooded(cells, around)
+
+
+def flooded(seed: Cells, within: Cells, reach: int = SIZE * SIZE) -> Cells:
+    """The seed, and all of `within` that it reaches by sides or corners in so many steps."""
+    for _ in range(reach):
+        if (grown := around(seed) & within | seed) == seed:
+            break
+        seed = grown
+    return seed
+
+
+def agreeing(old: Planes, new: Planes, dx: int = 0, dy: int = 0) -> Cells:
+    """The cells of `new` that have the colour which a shift brings them from `old`."""
+    pairs = zip(old, new, strict=True)
+    return union([shifted(was, dx, dy) & now for was, now in pairs if was and now])
 
 
 def clusters(cells: Cells) -> list[Cells]:

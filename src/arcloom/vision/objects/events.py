@@ -5,7 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from arcloom.vision.objects.cells import Cells, Mask, mask_of
-from arcloom.vision.objects.things import Thing, Turn
+from arcloom.vision.objects.things import Layers, Thing, Turn
 
 
 class Change(StrEnum):
@@ -13,10 +13,9 @@ class Change(StrEnum):
 
     SCROLLED = "scrolled"
     REDRAWN = "redrawn"
+    """So much changed that the new board is shorter to tell than the changes."""
     MOVED = "moved"
     TURNED = "turned"
-    SLID = "slid"
-    """A part of a thing moved. The event's `thing` and `was` hold that part alone."""
     COVERED = "covered"
     UNCOVERED = "uncovered"
     RECOLOURED = "recoloured"
@@ -25,6 +24,7 @@ class Change(StrEnum):
     GREW = "grew"
     SHRANK = "shrank"
     RESHAPED = "reshaped"
+    """Any other change of colours. The event's `thing` and `was` hold the changed cells alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +43,12 @@ class Event:
     dx: int = 0
     dy: int = 0
     turn: Turn = Turn.NONE
+    paint: Layers = field(default=(), repr=False)
+    """The colours that it puts on the board, besides those that a shift carries from `was`."""
+    loop: int = 0
+    """The moves of things that took one another's places share a number, from 1."""
+    altered: bool = False
+    """Whether a thing that moved changed too, other than by a turn or by being covered."""
 
     @property
     def mask(self) -> Mask:

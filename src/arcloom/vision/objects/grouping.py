@@ -1,16 +1,13 @@
 """Makes one sprite of several patches, by its picture or by their moving as one."""
 
-from collections import defaultdict
-
-from arcloom.vision.layout.grid import Grid
-from arcloom.vision.objects.cells import Cells, Planes, Vector, around, box_of, shifted, union
-from arcloom.vision.objects.things import Look, Thing
+from arcloom.vision.objects.cells import Cells, Planes, around, box_of, shifted, union
+from arcloom.vision.objects.things import Look, Thing, joined
 from arcloom.vision.objects.tracks import Pair, Track, fused
 
 # A smaller sprite may show by chance among larger patches.
 MIN_CARVED = 8
-# With no grid, the longest side of a cursor.
-MAX_FRAME = 9
+# A thing this many times smaller than one that it moves with is a part of it.
+SPECK = 6
 
 
 def fuse(tracks: list[Track], look: Look, planes: Planes, within: Cells) -> list[Track]:
@@ -24,7 +21,9 @@ def fuse(tracks: list[Track], look: Look, planes: Planes, within: Cells) -> list
         walls = [part for part in parts if part not in inside]
         if len(parts) < 2 or not inside or cells & ~union([part.cells for part in parts]):
             continue
-        if not walls or (look.size >= MIN_CARVED and not any(wall.is_sprite for wall in walls)):
+        if not walls or (
+            look.size >= MIN_CARVED and not any(wall.whole or not wall.plain for wall in walls)
+        ):
             sprite = fused(inside)
             sprite.thing, sprite.cells = Thing(sprite.thing.id, x, y, look), cells
             sprites.append(sprite)
@@ -33,45 +32,45 @@ def fuse(tracks: list[Track], look: Look, planes: Planes, within: Cells) -> list
     return sprites
 
 
-def grouped(pairs: list[Pair], grid: Grid | None) -> list[Pair]:
-    """Join the patches that made one move side by side, or one inside another, into a sprite."""
-    result, pitch = [], grid.pitch if grid else MAX_FRAME
-    convoys: dict[Vector, list[list[Pair]]] = defaultdict(list)
+def grouped(pairs: list[Pair], longest: int, floor: Cells) -> list[Pair]:
+    """Join the things that made one move side by side, or one inside another, into a sprite."""
+    result: list[Pair] = []
     for pair in pairs:
-        if pair.moved and not pair.turn:
-            groups = convoys[pair.shift]
-            joined = [
-                group for group in groups if any(_belong(pair, other, pitch) for other in group)
-            ]
-            groups[:] = [group for group in groups if group not in joined]
-            groups.append([pair, *(other for group in joined for other in group)])
-        else:
-            result.append(pair)
-    for shift, groups in convoys.items():
-        result += [
-            group[0]
-            if len(group) == 1
-            else Pair(fused(pair.was for pair in group), fused(pair.now for pair in group), shift)
-            for group in groups
-        ]
+        for mate in [other for other in result if _belong(pair, other, longest, floor)]:
+            result.remove(mate)
+            was, now = fused([mate.was, pair.was]), fused([mate.now, pair.now])
+            now.whole = joined([mate.now.form, pair.now.form])
+            was.whole, now.heading = now.whole.moved(-pair.shift[0], -pair.shift[1]), pair.shift
+            now.name(was.thing.id)
+            pair = Pair(was, now, pair.shift)
+        result.append(pair)
+    moves = [pair for pair in result if pair.moved and not pair.loop]
+    for pair in moves:
+        pair.now.alone |= not any(other is not pair and _touch(pair, other) for other in moves)
     return result
 
 
-def _belong(first: Pair, second: Pair, pitch: int) -> bool:
-    small, large = sorted((first.was, second.was), key=lambda track: track.thing.size)
+def _belong(first: Pair, second: Pair, longest: int, floor: Cells) -> bool:
+    if first.shift != second.shift or first.shift == (0, 0):
+        return False
+    if any(pair.turn or pair.loop or not pair.was.cells for pair in (first, second)):
+        return False
+    small, large = sorted((first.was, second.was), key=lambda track: track.form.size)
     # The corners of a cursor lie apart, but all within one step.
-    box = box_of(small.cells | large.cells)
-    is_alike = small.plain and small.thing.colours == large.thing.colours
-    if is_alike and max(box.width, box.height) <= min(pitch, max(map(abs, first.shift))) + 1:
+    box, reach = box_of(small.cells | large.cells), min(longest, max(map(abs, first.shift))) + 1
+    if small.thing.colours == large.thing.colours and max(box.width, box.height) <= reach:
+        return True
+    is_trim = not small.cells & ~floor or SPECK * small.form.size < large.form.size
+    if is_trim and _touch(first, second):
         return True
     if small.alone:
         return False
-    if small.cells & large.thing.box.cells == small.cells:
+    if not small.cells & ~large.form.box.cells:
         return True
-    return not large.alone and small.thing.look != large.thing.look and touch(first, second)
+    return not large.alone and small.thing.look != large.thing.look and _touch(first, second)
 
 
-def touch(first: Pair, second: Pair) -> bool:
+def _touch(first: Pair, second: Pair) -> bool:
     """Both before and after."""
     before = around(first.was.cells) & second.was.cells
     return bool(before and around(first.now.cells) & second.now.cells)

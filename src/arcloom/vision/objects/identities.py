@@ -14,8 +14,8 @@ MAX_SPRITES = 24
 
 
 class Identities:
-    def __init__(self, first: int) -> None:
-        self._ids = count(first)
+    def __init__(self) -> None:
+        self._ids = count(1)
         self._places: dict[tuple[int, int, int], int] = {}
         self._earlier: dict[int, int] = {}
         self.sprites: dict[Look, int] = {}

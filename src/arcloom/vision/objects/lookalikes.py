@@ -10,9 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arcloom.arena.types import SIZE
-from arcloom.vision.objects.cells import Box, Cells, beside, box_of, cells_of, islands, union
+from arcloom.vision.objects.cells import (
+    Box,
+    Cells,
+    beside,
+    box_of,
+    cells_of,
+    encloses,
+    islands,
+    union,
+)
 from arcloom.vision.objects.things import CLEAR, Look, Thing, Turn, joined, thing_of
-from arcloom.vision.objects.tracks import encloses
 from arcloom.vision.percept import Percept
 
 # Shapes of fewer cells, once scaled down, match by chance.

@@ -2,19 +2,14 @@
 
 from collections import Counter, defaultdict
 
-from arcloom.vision.objects.cells import Box, box_of, islands, union
+from arcloom.vision.objects.cells import box_of, islands, union
+from arcloom.vision.objects.delta import is_small
 from arcloom.vision.objects.things import Look, Thing
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.wording import Names
 
 # More copies of one look than this are a pattern, not pieces to tell apart.
 TEXTURE = 16
-# The longest side of what a player takes in as one tile or sprite, with its outline.
-SMALL = 9
-
-
-def is_small(box: Box) -> bool:
-    return max(box.width, box.height) <= SMALL
 
 
 def composites(percept: Percept) -> list[list[Thing]]:

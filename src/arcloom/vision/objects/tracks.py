@@ -1,73 +1,67 @@
 """The working values of tracking: a thing being followed, and its pairing across two boards."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Set
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-import numpy as np
-from numpy.typing import NDArray
-
-from arcloom.arena.types import SIZE, Board
+from arcloom.arena.types import Board
 from arcloom.vision.layout.grid import Grid
-from arcloom.vision.objects.cells import Cells, Planes, Vector, beside, cells_of, patches, union
+from arcloom.vision.objects.cells import Cells, Planes, Vector, beside, patches, union
+from arcloom.vision.objects.paths import Reel
 from arcloom.vision.objects.things import Thing, Turn, patch_of, thing_of
 
-# A speck of fewer cells matches by chance, so it needs an escort or a lack of rivals to move.
-MIN_SIZE = 4
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Difference:
-    """Two boards, lined up. `fresh` cells have just come into view, and so have no past."""
+    """Two boards, lined up, and what is known of the step between them."""
 
-    frames: NDArray[np.uint8]
+    reel: Reel
     old: Planes
     new: Planes
     changed: Cells
     fresh: Cells = 0
+    """The cells that have just come into view, or left it for a bar, and so have no past."""
+    hidden: Cells = 0
+    """The cells that belong to no thing."""
     clicked: Cells = 0
     """Where the last two clicks fell."""
     still: Cells = 0
-    """Where a counter changed, and so nothing moved."""
-    recent: Cells = 0
-    """What the action before this one changed."""
+    """Where a counter changed or a light came or went, and so nothing need have moved."""
     stride: int | None = None
     """How far things mostly move on this level."""
-    click: Cells = 0
-    """Where this action's click fell."""
     camera: Vector = (0, 0)
     """How far the view scrolled. The old board has been shifted to make up for it."""
-    _turned: dict[Turn, Planes] = field(default_factory=dict, init=False)
+    floors: Set[int] = frozenset()
+    grid: Grid | None = None
 
     @property
     def board(self) -> Board:
-        board: Board = self.frames[-1]
+        board: Board = self.reel.frames[-1]
         return board
 
-    def glimpsed(self, colour: int) -> Cells:
-        """The cells that had the colour only in the course of an animation."""
-        shown = cells_of((self.frames[:-1] == colour).any(axis=0))
-        return shown & ~(self.old[colour] | self.new[colour])
+    @cached_property
+    def old_floor(self) -> Cells:
+        return union([self.old[colour] for colour in self.floors])
 
-    def turned(self, turn: Turn) -> Planes:
-        """The old board, turned whole."""
-        if turn not in self._turned:
-            self._turned[turn] = [plane and turn.cells(plane) for plane in self.old]
-        return self._turned[turn]
+    @cached_property
+    def new_floor(self) -> Cells:
+        return union([self.new[colour] for colour in self.floors])
 
 
 @dataclass(slots=True, eq=False)
 class Track:
-    """A thing being followed. Once it has moved, `whole` is its form with covered cells put back.
+    """A thing being followed. One that has moved is a sprite, and has a `whole`.
 
-    `alone` says that it has moved by itself, so it is no part of whatever it pushes later.
+    That is its form with covered cells put back. While it is wholly covered, it has no `cells`.
     """
 
     thing: Thing
     cells: Cells
     whole: Thing | None = None
-    alone: bool = False
     heading: Vector = (0, 0)
     """Its last step."""
+    alone: bool = False
+    """Whether it has moved by itself, and so is no part of whatever it pushes later."""
 
     @property
     def form(self) -> Thing:
@@ -76,11 +70,7 @@ class Track:
     @property
     def plain(self) -> bool:
         """Whether it has one colour."""
-        return len(self.thing.look.layers) == 1
-
-    @property
-    def is_sprite(self) -> bool:
-        return self.whole is not None or not self.plain
+        return len(self.form.look.layers) == 1
 
     def less(self, cells: Cells) -> "Track":
         """Without some of its cells."""
@@ -93,67 +83,30 @@ class Track:
 
 @dataclass(slots=True, eq=False)
 class Pair:
-    """One thing before and after. Its cells are those of both."""
+    """One thing before and after. `loop` numbers the loop that it went round, from 1."""
 
     was: Track
     now: Track
     shift: Vector = (0, 0)
     turn: Turn = Turn.NONE
-
-    @classmethod
-    def of(cls, was: Track, now: Track, turn: Turn = Turn.NONE) -> "Pair":
-        return cls(was, now, (now.thing.x - was.form.x, now.thing.y - was.form.y), turn)
+    loop: int = 0
 
     @property
     def moved(self) -> bool:
         return self.shift != (0, 0) or bool(self.turn)
 
     @property
-    def distance(self) -> int:
-        return abs(self.shift[0]) + abs(self.shift[1])
-
-    def shift_on(self, grid: Grid | None, stride: int | None = None) -> Vector:
-        """That of its tile, if it turned or things go by tiles: a turn shifts a shape's corner."""
-        (dx, dy), (_, _, width, height) = self.shift, self.was.form.look.box
-        is_usual = stride and not (dx and dy) and (dx + dy) % stride == 0
-        if is_usual or (self.turn and width == height and not (stride or (dx and dy)) and dx + dy):
-            return dx, dy
-        is_tiled = grid and (stride % grid.pitch == 0 if stride else self.turn)
-        if grid and is_tiled and (start := grid.place_of(self.was.thing.box)):
-            end = grid.place_of(self.now.thing.box) or (SIZE, SIZE)
-            x, y = grid.pitch * (end[1] - start[1]), grid.pitch * (end[0] - start[0])
-            if self.turn and max(abs(dx - x), abs(dy - y)) <= grid.pitch - min(width, height):
-                return x, y
-            if abs(dx - x) + abs(dy - y) == 1 and 2 * min(width, height) > grid.pitch:
-                return x, y
-        if stride and (self.turn or sorted(map(abs, self.was.heading)) == [0, stride]):
-            x, y = stride * round(dx / stride), stride * round(dy / stride)
-            slack = min(abs(width - height), (stride - 1) // 2 if self.turn else stride > 3)
-            if not (x and y) and max(abs(dx - x), abs(dy - y)) <= slack:
-                return x, y
-        return dx, dy
-
-    def distance_on(self, grid: Grid | None) -> int:
-        """Things mostly go straight, so a slanting shift counts double."""
-        dx, dy = self.shift_on(grid)
-        return (abs(dx) + abs(dy)) * (2 if dx and dy and grid else 1)
-
-    @property
     def cells(self) -> Cells:
         return self.was.cells | self.now.cells
 
 
-@dataclass(slots=True)
-class Matching:
-    """The things that went on, those that were not found again, and those that are new."""
-
-    pairs: list[Pair]
-    gone: list[Track]
-    come: list[Track]
-
-
 def track_of(thing: Thing) -> Track:
     return Track(thing, thing.cells)
+
+
+def cut(id: int, planes: Planes, cells: Cells) -> Thing:
+    """The thing that a board shows on these cells."""
+    return thing_of(id, [(colour, plane & cells) for colour, plane in enumerate(planes) if plane])
 
 
 def tracks_in(
@@ -176,11 +129,7 @@ def tracks_in(
 
 
 def fused(tracks: Iterable[Track]) -> Track:
-    """One track of several. It goes by the id of the best known, or else of the largest."""
+    """One track of several. It goes by the id of a sprite, or else of the largest."""
     ranked = sorted(tracks, key=lambda track: (not track.alone, -track.thing.size))
     thing = thing_of(ranked[0].thing.id, (layer for t in ranked for layer in t.thing.layers))
     return Track(thing, thing.cells, alone=ranked[0].alone)
-
-
-def encloses(outer: Cells, inner: Cells) -> bool:
-    return not beside(inner) & ~(inner | outer)

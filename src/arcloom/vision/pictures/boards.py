@@ -27,7 +27,8 @@ from arcloom.vision.objects.cells import (
     shifted,
     union,
 )
-from arcloom.vision.objects.salience import TEXTURE, composites, families, is_small
+from arcloom.vision.objects.delta import is_small
+from arcloom.vision.objects.salience import TEXTURE, composites, families
 from arcloom.vision.objects.things import Thing
 from arcloom.vision.percept import Percept
 from arcloom.vision.pictures.canvas import (

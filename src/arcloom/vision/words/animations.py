@@ -9,8 +9,6 @@ from arcloom.vision.percept import Percept
 from arcloom.vision.words.wording import Names, at_most, colours, label
 
 MAX_LISTED = 6
-# Paths are followed for a line only in an animation this short, as each frame costs a millisecond.
-MAX_FOLLOWED_FRAMES = 48
 # A shorter stretch between two bends is a wobble.
 MIN_LEG = 3
 
@@ -35,19 +33,14 @@ def animation_lines(animation: Animation, names: Names) -> list[str]:
 
 def routes_in(percept: Percept) -> Routes:
     animation = percept.animation
-    moved = {e.thing.id for e in percept.events if e.kind is Change.MOVED and e.thing}
-    if not (animation and moved) or percept.scroll:
+    moves = [e for e in percept.events if e.kind is Change.MOVED and not e.loop]
+    if not (animation and moves) or percept.scroll or not animation.fleeting & ~_straight(percept):
         return {}
-    if len(animation.distinct) > MAX_FOLLOWED_FRAMES or not animation.fleeting & ~_straight(
-        percept
-    ):
-        return {}
-    ends = {thing.id: (thing.x, thing.y) for thing, _, _ in percept.moves}
+    paths = [(e.thing, animation.path(e.was).points) for e in moves if e.thing and e.was]
     return {
-        path.thing.id: path.points
-        for path in animation.paths
-        if path.thing.id in moved and path.points[-1] == ends.get(path.thing.id)
-        if len(path.points) > 2 and _has_corners(path.points)
+        thing.id: points
+        for thing, points in paths
+        if len(points) > 2 and points[-1] == (thing.x, thing.y) and _has_corners(points)
     }
 
 
@@ -86,4 +79,6 @@ def animation_mark(percept: Percept, routes: Routes) -> str:
 
 def _glimpse(glimpse: Glimpse) -> str:
     blinks = f", {glimpse.times} times" if glimpse.times > 1 else ""
+    if glimpse.swelled:
+        return f"{colours(glimpse.colours)} growing to a peak of {glimpse.box} and back{blinks}"
     return f"{colours(glimpse.colours)} in {glimpse.box}{blinks}"

@@ -1,19 +1,22 @@
 """Several steps in words. Routine ones share a line, and news always has its own."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from operator import itemgetter
 
-from arcloom.vision.objects.cells import cells_of, union
+from arcloom.vision.objects.cells import EVERYWHERE, by_colour, cells_of, mask_of, union
+from arcloom.vision.objects.delta import areas_of, layers_of
 from arcloom.vision.objects.events import Change, Event
+from arcloom.vision.objects.things import Thing
+from arcloom.vision.objects.tracks import cut
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.animations import animation_mark, routes_in
-from arcloom.vision.words.lines import step_line
-from arcloom.vision.words.notable import trimmings, worth_telling
-from arcloom.vision.words.regions import net_changes
+from arcloom.vision.words.clauses import summed, worth_telling
+from arcloom.vision.words.describe import scene
+from arcloom.vision.words.lines import events_told, step_line
 from arcloom.vision.words.status import status_changes, status_now
 from arcloom.vision.words.tilemap import TileMap
-from arcloom.vision.words.wording import Names, at_most, colours, direction, in_tiles, label, where
+from arcloom.vision.words.wording import Names, direction, in_tiles, label, portrait, where
 
 # A folded line gives this many movers, the ways of this many, and no way of more legs than this.
 MAX_MOVERS, MAX_ROUTES, MAX_LEGS = 6, 3, 6
@@ -41,10 +44,18 @@ def batch_lines(percepts: Sequence[Percept], names: Names, remarks: Mapping[int,
             lines.append("\n  ".join([line, *remark]))
             if percept.regridded and percept.grid:
                 lines.append(f"The moves fit this {TileMap(percept, percept.grid, names)}")
+    if percepts and _is_new_scene(percepts):
+        lines.append(scene(percepts[-1], names))
     ticked = any(status_changes(percept) for percept in percepts)
     if ticked and not (ticks or percepts[-1].died or percepts[-1].level_won):
         lines += filter(None, [status_now(percepts[-1])])
     return lines
+
+
+def _is_new_scene(percepts: Sequence[Percept]) -> bool:
+    """Whether the last board is of a scene that came in the batch, other than with a level."""
+    latest = takewhile(lambda percept: not percept.restarted, reversed(percepts))
+    return any(event.cells == EVERYWHERE for percept in latest for event in percept.events)
 
 
 def _marks(percepts: Sequence[Percept]) -> dict[int, str]:
@@ -76,6 +87,7 @@ def _keys(
 
 def _may_fold(percept: Percept) -> bool:
     is_special = percept.restarted or percept.scroll or percept.regridded or not percept.step.known
+    is_special = is_special or any(e.loop or e.kind is Change.REDRAWN for e in percept.events)
     has_words = percept.news or percept.lines or status_changes(percept, ticks=False)
     return not (is_special or has_words)
 
@@ -96,10 +108,10 @@ def _head(run: list[Percept]) -> str:
 
 def _outcome(run: list[Percept], names: Names) -> str:
     """Where things went, and what else differs at the end: `#4 up 3, right 5 tiles to r2c8`."""
-    first, last = run[0], run[-1]
-    assert first.before is not None
+    last = run[-1]
     present = {thing.id: thing for thing in last.things}
     moves: dict[int, list[Event]] = {}
+    others = []
     for event in (event for percept in run for event in worth_telling(percept)):
         if (
             event.kind in (Change.MOVED, Change.TURNED)
@@ -107,26 +119,49 @@ def _outcome(run: list[Percept], names: Names) -> str:
             and event.thing.id in present
         ):
             moves.setdefault(event.thing.id, []).append(event)
-    listed = sorted(sorted(moves, key=lambda id: -present[id].size)[:MAX_MOVERS])
-    told, moved = [], 0
-    for id in listed:
+        elif event.kind not in (Change.MOVED, Change.TURNED, Change.COVERED):
+            others.append(event)
+    ranked = sorted(moves, key=lambda id: -present[id].size)
+    ways: dict[tuple[str, str], list[str]] = {}
+    for id in sorted(ranked[:MAX_MOVERS]):
         was, now = moves[id][0].was, present[id]
         assert was
-        way = _way(moves[id], last) if len(listed) <= MAX_ROUTES else ""
+        way = _way(moves[id], last) if len(ranked) <= MAX_ROUTES else ""
         verb = "to" if any(move.kind is Change.MOVED for move in moves[id]) else "at"
         look = was.look.turns.get(now.look) or ""
-        look = look or (
-            f"now {colours(now.colours)}" if set(was.colours) != set(now.colours) else ""
+        if not look and was.look != now.look and any(move.altered for move in moves[id]):
+            look = f"now {portrait(now)}"
+        alike = ways.setdefault((way or str(id), look), [])
+        words = [label(id, names), "" if alike else way, verb, where(now.box, last.grid)]
+        alike.append(" ".join(filter(None, words)))
+    told = [", ".join(filter(None, [" and ".join(all), look])) for (_, look), all in ways.items()]
+    rest = [moves[id][-1] for id in ranked[MAX_MOVERS:]]
+    covered = [event for event in worth_telling(last) if event.kind is Change.COVERED]
+    told += [summed(rest)] if rest else []
+    told.append(
+        events_told(last, covered + _net(others, run, [present[id] for id in moves]), {}, names)
+    )
+    return "; ".join(filter(None, told)) or "the board ends as it was"
+
+
+def _net(events: list[Event], run: list[Percept], movers: list[Thing]) -> list[Event]:
+    """How the cells of these events differ at the end from what they were before the first."""
+    first, last = run[0].before, run[-1]
+    if not events or first is None:
+        return []
+    start = first.copy()
+    for event in reversed(events):
+        for colour, cells in event.was.layers if event.was else ():
+            start[mask_of(cells & event.cells)] = colour
+    cells = union(event.cells for event in events) & ~union(thing.cells for thing in movers)
+    cells &= cells_of(start != last.board) & ~last.bar_cells
+    old, new = by_colour(start), by_colour(last.board)
+    return [
+        Event(
+            Change.RESHAPED, cut(0, new, area), cut(0, old, area), area, paint=layers_of(new, area)
         )
-        words = [label(id, names), way, verb, where(now.box, last.grid)]
-        told.append(", ".join(filter(None, [" ".join(filter(None, words)), look])))
-        moved |= trimmings(last, first.before, [(was, now)])
-    covered = [e.was for e in worth_telling(last) if e.kind is Change.COVERED and e.was]
-    told += [f"covers {colours(thing.colour for thing in covered)}"] * bool(covered)
-    status = union(percept.bar_cells for percept in run)
-    changed = cells_of(first.before != last.board) & ~moved & ~status
-    told += net_changes(first.before, last, changed)
-    return "; ".join(at_most(2 * MAX_MOVERS, told, "")) or "the board ends as it was"
+        for area in areas_of(cells, old, new, last.grid)
+    ]
 
 
 def _way(moves: list[Event], last: Percept) -> str:

@@ -8,12 +8,13 @@ from arcloom.vision.objects.cells import Vector
 from arcloom.vision.objects.events import Change, Event
 from arcloom.vision.objects.identities import remember
 from arcloom.vision.percept import Percept
+from arcloom.vision.words.clauses import worth_telling
 from arcloom.vision.words.wording import colours
 
 # A key has a pattern once it has moved one thing one way this many times, and never another.
 MIN_HABIT = 2
 # What has been told this often need not be told step by step again.
-FAMILIAR = 3
+FAMILIAR = 2
 MAX_KNOWN = 4096
 
 
@@ -64,10 +65,8 @@ def _happenings(percept: Percept) -> Iterator[tuple[Hashable, str | Event]]:
     """Each with what makes it the same as an earlier one."""
     if percept.noop:
         yield "no-op", "an action changed nothing"
-    digits = [counter.box.cells for counter in percept.counters if counter.change]
-    for event in percept.events:
-        if not (_is_underfoot(event, percept) or any(event.cells & box for box in digits)):
-            yield _kind(event, percept), event
+    for event in worth_telling(percept):
+        yield _kind(event, percept), event
     action = percept.step.action
     if action and action.x is None and not percept.noop:
         yield action, f"{action} had its first effect"
@@ -83,17 +82,17 @@ def _happenings(percept: Percept) -> Iterator[tuple[Hashable, str | Event]]:
             yield (bar.box, "fell"), "a bar fell faster"
 
 
-def _is_underfoot(event: Event, percept: Percept) -> bool:
-    if event.kind is Change.COVERED and event.was:
-        return percept.is_floor(event.was)
-    return event.kind is Change.UNCOVERED
-
-
 def _kind(event: Event, percept: Percept) -> Hashable:
-    """Changes of outline are all one kind. A click may move a thing by any distance."""
+    """By what happened, to which colours, and to a mover or not. A click may move by any length."""
     looks = tuple(thing and frozenset(thing.colours) for thing in (event.was, event.thing))
-    if event.kind in (Change.GREW, Change.SHRANK, Change.RESHAPED):
-        return looks[1]
+    if event.loop:
+        return "loop"
+    if event.kind in (Change.COVERED, Change.VANISHED) and event.was:
+        return event.kind, event.was.colour, event.was.id in percept.movers
+    if event.kind not in (Change.MOVED, Change.TURNED):
+        drawn = max(event.paint, key=lambda layer: layer[1].bit_count(), default=(None,))[0]
+        return event.was and event.was.colour, drawn
+    looks = looks if event.altered else looks[:1]
     by_key = percept.step.action and percept.step.action.x is None
     reach = sorted((abs(event.dx), abs(event.dy))) if event.kind is Change.MOVED and by_key else []
     if reach and percept.grid:

@@ -2,6 +2,7 @@
 
 from arcloom.vision.layout.bars import Bar
 from arcloom.vision.layout.counters import Counter
+from arcloom.vision.objects.cells import around, mask_of
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.wording import at_most, colours, where
 
@@ -18,6 +19,11 @@ def status_changes(percept: Percept, *, ticks: bool = True) -> list[str]:
         f"{name} {bar.value - bar.change}→{bar.value}{_bar_note(bar)}"
         for name, bar in _named_bars(percept)
         if bar.change > 0 or (bar.change and ticks)
+    ]
+    bars += [
+        f"{name} peaked at {peak}"
+        for name, bar in _named_bars(percept)
+        if (peak := _peak(bar, percept))
     ]
     counters = [
         f"{_kind(c)} {(c.value or 0) - c.change}→{c.value} at {where(c.box, percept.grid)}"
@@ -49,6 +55,19 @@ def status_lines(percept: Percept) -> list[str]:
         for c in percept.counters
     ]
     return bars + (["; ".join(at_most(4 * MAX_COUNTERS, counters, ""))] if counters else [])
+
+
+def _peak(bar: Bar, percept: Percept) -> int:
+    """Its greatest length in an animation, if that is more than before and after. Else 0."""
+    frames = percept.step.observation.frames
+    if len(frames) == 1 or percept.restarted:
+        return 0
+    shown = frames[:, mask_of(bar.cells)]
+    # A frame that flashes in the bar's colour shows no length.
+    rim = frames[:, mask_of(around(bar.cells) & ~bar.cells)]
+    lengths = (shown == bar.colour).sum(axis=1)[~(rim == bar.colour).all(axis=1)]
+    peak = int(lengths.max(initial=0)) // min(bar.box.width, bar.box.height)
+    return peak if peak > max(bar.value, bar.value - bar.change) else 0
 
 
 def _named_bars(percept: Percept) -> list[tuple[str, Bar]]:

@@ -1,9 +1,10 @@
 """The few phrases that all descriptions share."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
 
 from arcloom.vision.layout.grid import Grid, Place
-from arcloom.vision.objects.cells import Box, Cells, Vector, box_of
+from arcloom.vision.objects.cells import Box, Cells, Vector, box_of, union
 from arcloom.vision.objects.events import Event
 from arcloom.vision.objects.things import Thing
 from arcloom.vision.pictures.palette import COLOUR_NAMES
@@ -13,6 +14,7 @@ type Names = Mapping[int, str]
 
 MAX_NAME = 24
 MAX_COLOURS = 3
+MAX_PLACES = 8
 
 
 def label(id: int, names: Names) -> str:
@@ -47,6 +49,42 @@ def where(box: Box, grid: Grid | None) -> str:
     """The tile that holds it, or else its top left corner."""
     place = grid and grid.place_of(box)
     return tile_name(place) if place else f"{box.x0},{box.y0}"
+
+
+def places(
+    areas: Sequence[Cells], grid: Grid | None, *, corners: bool = False, full: bool = False
+) -> str:
+    """Such as `at r1c1 r2c1:r2c4` or `in 4:8,0:2`. Off the grid, `corners` stand for boxes."""
+    tiles, told = set(), []
+    for cells in areas:
+        box = box_of(cells)
+        if grid and (place := grid.place_of(box)):
+            tiles.add(place)
+        elif grid and grid.is_aligned(box) and not cells & ~grid.box.cells and cells == box.cells:
+            tiles.update(grid.part(box).places)
+        else:
+            told.append((f"{box.x0},{box.y0}" if corners else str(box), cells))
+    word = "at " if tiles or corners else "in "
+    told[:0] = _blocks(tiles, grid) if grid else []
+    limit = len(told) if full or len(told) <= MAX_PLACES else MAX_PLACES - 1
+    text = word + " ".join(name for name, _ in told[:limit])
+    if rest := [cells for _, cells in told[limit:]]:
+        text += f" and {len(rest)} more within {box_of(union(rest))}"
+    return text
+
+
+def _blocks(tiles: set[Place], grid: Grid) -> Iterator[tuple[str, Cells]]:
+    """The tiles as rectangles, each by its first and last."""
+    while tiles:
+        top, left = bottom, right = min(tiles)
+        while (top, right + 1) in tiles:
+            right += 1
+        while tiles >= {(bottom + 1, column) for column in range(left, right + 1)}:
+            bottom += 1
+        block = set(product(range(top, bottom + 1), range(left, right + 1)))
+        tiles -= block
+        ends = map(tile_name, sorted({min(block), max(block)}))
+        yield " :"[len(block) > 2].join(ends), union(grid.tile(*at).cells for at in block)
 
 
 def in_tiles(move: Event, grid: Grid | None) -> Vector | None:
