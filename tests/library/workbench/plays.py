@@ -36,7 +36,7 @@ def spare(state):
 
 
 def broken(state):
-    return 1 / 0
+    raise ZeroDivisionError("See `this`.")
 
 
 def holding(state, runtime):

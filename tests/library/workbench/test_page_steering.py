@@ -213,6 +213,7 @@ def test_a_late_refusal_and_a_rollback_give_their_reasons(visit):
 
         rewiring.rewire(run, Insert(name="broken", after="delta", node=own_node("broken")))
         expect(page.locator(".letters")).to_contain_text("ZeroDivisionError")
+        expect(page.locator(".letters code", has_text="this")).to_be_visible()
         toast(page, "Rolled back to version 1.")
 
 
