@@ -118,3 +118,10 @@ def test_a_known_bar_gives_its_peak():
     film.show(board(60))
     film.show(board(30))
     assert "bar peaked at 45" in film.tell(board(38), board(45), board(30))
+
+
+def test_a_mover_that_goes_out_of_sight_beside_a_piece_may_be_under_it():
+    plate = (18, 10, block(11, 4, 4))
+    film = Film(draw((10, 10, block(9, 4, 4)), plate))
+    film.show(draw((14, 10, block(9, 4, 4)), plate))
+    assert film.tell(draw(plate)).endswith(f"maybe under #{film.id_at(18, 10)} (yellow)")

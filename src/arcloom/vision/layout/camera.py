@@ -21,6 +21,7 @@ from arcloom.vision.objects.cells import (
     shifted,
     union,
 )
+from arcloom.vision.objects.prices import SCROLL, length
 from arcloom.vision.objects.things import CLEAR, Thing
 from arcloom.vision.objects.tracks import Difference
 
@@ -185,6 +186,8 @@ def _shift(
         wrong = overlap & ~agreeing(old, new, dx, dy)
         allowed = MAX_UNEXPLAINED * (changed & overlap).bit_count()
         if (wrong & changed).bit_count() > 3 * allowed or not _is_widespread(changed & ~wrong):
+            return 0
+        if length(new, changed) - length(new, wrong) <= SCROLL:
             return 0
         if dark is not None:
             # A light that moves shifts its edge, and leaves the scene within it as it was.

@@ -168,19 +168,19 @@ def _changes(
     was_floor = union([old[colour] for colour in diff.floors]) | ~union(old)
     events = []
     for island in islice(islands(untold), MAX_AREAS):
-        for pieces, is_new, floor in (was, False, diff.new_floor), (now, True, was_floor):
-            whole = [
-                thing for thing, cells in pieces if cells & island and not cells & ~diff.changed
-            ]
-            if island & floor == island & union([thing.cells for thing in whole]) == island:
-                untold ^= island
-                for thing in [joined(whole)] if is_small(box_of(island)) else whole:
-                    cells = thing.cells & island
-                    sides = (
-                        (Change.APPEARED, thing, None) if is_new else (Change.VANISHED, None, thing)
-                    )
-                    events.append(Event(*sides, cells, paint=layers_of(diff.new, cells)))
-                break
+        gone, come = (
+            [thing for thing, cells in side if cells & island and not cells & ~diff.changed]
+            for side in (was, now)
+        )
+        whole, behind, floor = (gone, diff.new, diff.new_floor) if gone else (come, old, was_floor)
+        # A piece that takes the one colour of a larger piece is more exactly told as recoloured.
+        is_over = not island & ~floor or len(layers_of(behind, island)) > 1
+        if not (gone and come) and is_over and not island & ~union([t.cells for t in whole]):
+            untold ^= island
+            for thing in [joined(whole)] if is_small(box_of(island)) else whole:
+                cells = thing.cells & island
+                sides = (Change.VANISHED, None, thing) if gone else (Change.APPEARED, thing, None)
+                events.append(Event(*sides, cells, paint=layers_of(diff.new, cells)))
     standing = {(thing.id, cells): thing for thing, cells in was}
     for thing, cells in now:
         if (same := standing.get((thing.id, cells))) and (cells := cells & untold):

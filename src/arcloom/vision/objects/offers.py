@@ -136,7 +136,7 @@ class Ledger:
         odds = max(1, way)
         price = prices.CLAUSE + (price + prices.of_turn(turn)) * odds
         price += way * self._doubt(source, shown)
-        price += 0 if seen or track.whole else self._of_name(track, shown)
+        price += 0 if seen or track.whole else self._of_name(track, shown, odds)
         if not (turn or track.whole):
             source, shown = self._with_escort(guess, source, shown)
         keeps_form = is_same and source == track.cells
@@ -201,7 +201,11 @@ class Ledger:
         redrawn, absent = missing & (diff.changed | track.cells) & ~floor, missing & floor
         size = form.size
         is_whole = redrawn and (shown | redrawn).bit_count() == size
-        is_dyed = track.whole and is_whole and (shown or not guess.turn)
+        is_dyed = (
+            track.whole
+            and is_whole
+            and (shown or not (guess.turn or redrawn & ~(diff.old_floor | track.cells)))
+        )
         if is_dyed and not self._runs_on(redrawn, form.cells):
             return shown | redrawn, prices.DYE * (1 + redrawn.bit_count() / size), False
         if ONE_IN * shown.bit_count() < size or not shown & diff.changed:
@@ -220,13 +224,13 @@ class Ledger:
         parts = [(plane, part) for plane in self.diff.new if (part := plane & cells)]
         return any(beside(part) & plane & ~outline for plane, part in parts)
 
-    def _of_name(self, track: Track, shown: Cells) -> float:
+    def _of_name(self, track: Track, shown: Cells, odds: float) -> float:
         diff, thing = self.diff, track.thing
         ends = (track.cells, diff.old[thing.colour]), (shown, diff.new[thing.colour])
         cuts = sum(
             bool(beside(own & plane) & plane & ~(own | self._sprites)) for own, plane in ends
         )
-        return prices.of_name(track, diff) + prices.CUT * cuts**2
+        return prices.of_name(track, diff) + prices.CUT * cuts * max(cuts, odds)
 
     def _with_escort(self, guess: Guess, source: Cells, shown: Cells) -> tuple[Cells, Cells]:
         """With the cells beside it that went along, and so are parts of one sprite.

@@ -36,6 +36,8 @@ COVERED, WRONG = 3.0, 16.0
 SCRAP = 1.2
 # A loop, and each of its bends, in recolourings.
 LOOP, BEND = 2.5, 0.3
+# A scroll must save more than this, which one piece's move does not.
+SCROLL = 8
 # "The scene is new" is as long as a dozen rectangles, and what stayed must be told again.
 NEW_SCENE = 48
 

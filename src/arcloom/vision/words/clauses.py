@@ -154,6 +154,8 @@ def _leaves(event: Event, percept: Percept) -> str:
     """What shows where a thing was, unless that is just the floor round it."""
     if event.kind not in (Change.VANISHED, Change.SHRANK) or not event.was:
         return ""
+    if min(event.was.box.width, event.was.box.height) == 1:
+        return ""
     inks = _inks(event.paint)
     rim = percept.board[mask_of(event.was.box.grown(2).cells & ~event.cells)].tolist()
     ground = max(percept.floors, key=rim.count, default=None)
@@ -188,14 +190,15 @@ def _words(events: list[Event], percept: Percept, routes: Routes, names: Names, 
         case Change.COVERED:
             return f"covers {who} ({colours(thing.colour for thing in things)})"
         case Change.APPEARED:
-            return f"{_piece(things, names)} appeared {at}"
+            return f"{_piece(things, names)} appeared {at}{_cover(events, percept, names)}"
         case Change.VANISHED:
-            start = at.removeprefix("at ")
+            start = at.removeprefix("at ") + _cover(events, percept, names)
             return f"{_piece(things, names)} vanished from {start}{_leaves(event, percept)}"
         case Change.GREW | Change.SHRANK:
             verb = event.kind
             if len(things) == 1 and event.was and _is_block(first) and _is_block(event.was):
-                spots = "to " + places([first.cells], grid).partition(" ")[2]
+                tiled = grid if grid and grid.is_aligned(first.box) else None
+                spots = "to " + places([first.cells], tiled).partition(" ")[2]
             who = (
                 f"{who} ({colours(first.colours)})" if len(things) == 1 else colours(first.colours)
             )
@@ -204,6 +207,22 @@ def _words(events: list[Event], percept: Percept, routes: Routes, names: Names, 
     known = [t for t in things if t.id in names or t.id in percept.movers]
     who = who if len(things) == 1 and event.kind is Change.RECOLOURED else labels(known, names)
     return f"{who} {_repainting(event)} {at if is_whole else spots}".strip()
+
+
+def _cover(events: list[Event], percept: Percept, names: Names) -> str:
+    """The pieces, a step away, that are large enough to hide a mover which came or went."""
+    thing, step = events[0].subject, percept.stride
+    if len(events) > 1 or not (thing and step and thing.id in percept.movers):
+        return ""
+    ends = [thing.moved(x, y).cells for x, y in ((step, 0), (-step, 0), (0, step), (0, -step))]
+    covers = [
+        other
+        for other in percept.things
+        if any(end and not end & ~other.cells for end in ends) and not percept.is_floor(other)
+    ]
+    way = "under" if events[0].kind is Change.VANISHED else "from under"
+    listed = [f"{label(other.id, names)} ({colours(other.colours)})" for other in covers]
+    return f", maybe {way} {' or '.join(listed)}" if covers else ""
 
 
 def _is_block(thing: Thing) -> bool:
@@ -225,6 +244,8 @@ def _spots(cells: Cells, grid: Grid | None, full: bool) -> str:
     if union(tiles) != cells or not all(tiles):
         return areas
     listed = places(tiles, grid, full=full)
+    if "," in listed:
+        return areas
     return listed if full or len(listed) <= 2 * len(areas) else areas
 
 

@@ -58,7 +58,7 @@ def places(
     tiles, told = set(), []
     for cells in areas:
         box = box_of(cells)
-        if grid and (place := grid.place_of(box)):
+        if grid and (place := _tile_of(box, grid)):
             tiles.add(place)
         elif grid and grid.is_aligned(box) and not cells & ~grid.box.cells and cells == box.cells:
             tiles.update(grid.part(box).places)
@@ -71,6 +71,13 @@ def places(
     if rest := [cells for _, cells in told[limit:]]:
         text += f" and {len(rest)} more within {box_of(union(rest))}"
     return text
+
+
+def _tile_of(box: Box, grid: Grid) -> Place | None:
+    """The tile that it stands for. A speck in a corner, such as a display's, stands for none."""
+    place = grid.place_of(box)
+    middle = place and grid.tile(*place).grown(-((grid.side - 1) // 3))
+    return place if middle and middle.cells & box.cells else None
 
 
 def _blocks(tiles: set[Place], grid: Grid) -> Iterator[tuple[str, Cells]]:
