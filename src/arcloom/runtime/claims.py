@@ -89,7 +89,7 @@ def _settled(after: Percept) -> Board:
 
 def _changed_box(before: Percept, after: Percept) -> tuple[int, int, int, int] | None:
     ys, xs = np.nonzero((before.board != _settled(after)) & ~after.bar_mask & ~before.bar_mask)
-    return (xs.min(), xs.max() + 1, ys.min(), ys.max() + 1) if len(xs) else None
+    return (int(xs.min()), int(xs.max()) + 1, int(ys.min()), int(ys.max()) + 1) if len(xs) else None
 
 
 def _changes(before: Percept, after: Percept) -> str:

@@ -36,11 +36,10 @@ from arcloom.vision.objects.cells import (
     mask_of,
     union,
 )
-from arcloom.vision.objects.delta import is_small, layers_of
 from arcloom.vision.objects.events import Change, Event
 from arcloom.vision.objects.identities import remember
 from arcloom.vision.objects.paths import Reel
-from arcloom.vision.objects.things import Look, Thing
+from arcloom.vision.objects.things import Look, Thing, is_small, layers_of
 from arcloom.vision.objects.tracker import Tracker
 from arcloom.vision.objects.tracks import Difference
 from arcloom.vision.percept import Percept, changes_level, key_of, starts_afresh

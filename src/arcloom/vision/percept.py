@@ -18,18 +18,16 @@ from arcloom.vision.objects.cells import (
     Cells,
     Mask,
     Vector,
-    around,
-    beside,
     box_of,
     by_colour,
     cells_of,
     commonest,
+    encloses,
     mask_of,
     union,
 )
-from arcloom.vision.objects.delta import layers_of
 from arcloom.vision.objects.events import Change, Event, Move
-from arcloom.vision.objects.things import BACKDROP_SIZE, Thing, joined, thing_of
+from arcloom.vision.objects.things import BACKDROP_SIZE, Thing, joined, layers_of, thing_of
 
 # A plain percept has a thing for each colour, with ids from here, clear of a perceiver's own.
 FIRST_PLAIN_ID = 9000
@@ -187,13 +185,17 @@ class Percept:
 
     def _marks_on(self, group: list[Thing], marks: list[Thing]) -> list[Thing]:
         """The patches in a floor's colour that it encloses, unless the floor round it has it."""
-        if not any(thing.look.hollow for thing in group):
+        if not marks or not any(thing.look.hollow for thing in group):
             return []
         cells = union(thing.cells for thing in group)
-        rim = box_of(cells).grown(1).cells & ~box_of(cells).cells
-        outside = set(self.board[mask_of(rim)].tolist())
-        held = [mark for mark in marks if mark.colour not in outside and mark.cells & around(cells)]
-        return [mark for mark in held if not beside(mark.cells) & ~(mark.cells | cells)]
+        box = box_of(cells)
+        held = [
+            m
+            for m in marks
+            if box.x0 < m.x < box.x1 and box.y0 < m.y < box.y1 and encloses(cells, m.cells)
+        ]
+        outside = set(self.board[mask_of(box.grown(1).cells & ~box.cells)].tolist()) if held else ()
+        return [mark for mark in held if mark.colour not in outside]
 
     def is_floor(self, thing: Thing) -> bool:
         return thing.id not in self.movers and self.floors.issuperset(thing.colours)

@@ -67,7 +67,7 @@ def _choose(
 ) -> list[tuple[Offer, Pair]]:
     """Take the best offers up to a price. Each shift that is taken is tried on the `followers`."""
     offers = {guess: ledger.offer(guess) for guess in dict.fromkeys(guesses)}
-    taken, fresh = [], list(ledger.steps)
+    taken, fresh = list[tuple[Offer, Pair]](), list(ledger.steps)
     while True:
         for dx, dy in fresh if followers else ():
             more = [

@@ -11,7 +11,8 @@ from math import dist
 
 from arcloom.vision.objects import prices
 from arcloom.vision.objects.cells import Box, Cells, Planes, Vector, shifted
-from arcloom.vision.objects.tracks import Difference, Pair, Track, cut, track_of
+from arcloom.vision.objects.things import cut
+from arcloom.vision.objects.tracks import Difference, Pair, Track, track_of
 
 # The search for one loop gives up after this many steps. A loop of 100 beads takes about 300.
 MAX_TRIES = 1500
@@ -81,7 +82,7 @@ class _Search:
             return []
         # With two looks, lamps that are switched make a loop by chance.
         worth = 1 if len(set(map(self._old, changed))) > 2 else 0.5
-        wanted, best, most = set(changed), [], 0.0
+        wanted, best, most = set(changed), list[Vector](), 0.0
         self._tries = MAX_TRIES
         for start in dict.fromkeys([changed[0], changed[-1]]):
             for loop in self._closed([start]):

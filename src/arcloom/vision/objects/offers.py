@@ -21,7 +21,8 @@ from arcloom.vision.objects.cells import (
     union,
 )
 from arcloom.vision.objects.guesses import ONE_IN, Guess
-from arcloom.vision.objects.tracks import Difference, Pair, Track, cut
+from arcloom.vision.objects.things import cut
+from arcloom.vision.objects.tracks import Difference, Pair, Track
 
 # A part that shows only by its motion lies this near to the rest.
 MAX_REACH = 2

@@ -3,8 +3,7 @@
 from collections import Counter, defaultdict
 
 from arcloom.vision.objects.cells import box_of, islands, union
-from arcloom.vision.objects.delta import is_small
-from arcloom.vision.objects.things import Look, Thing
+from arcloom.vision.objects.things import Look, Thing, is_small
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.wording import Names
 

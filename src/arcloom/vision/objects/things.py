@@ -33,6 +33,8 @@ type Layers = tuple[tuple[int, Cells], ...]
 CLEAR = -1
 # A patch of one colour over a tenth of the board is a floor or a wall, not a piece.
 BACKDROP_SIZE = SIZE * SIZE // 10
+# The longest side of what a player takes in as one tile or sprite, with its outline.
+SMALL = 9
 
 
 class Turn(StrEnum):
@@ -295,6 +297,19 @@ def thing_of(id: int, layers: Iterable[tuple[int, Cells]]) -> Thing:
     corner = SIZE * y + x
     look = look_of(tuple((colour, merged[colour] >> corner) for colour in sorted(merged)))
     return Thing(id, x, y, look)
+
+
+def layers_of(planes: Planes, cells: Cells) -> Layers:
+    return tuple((colour, part) for colour, plane in enumerate(planes) if (part := plane & cells))
+
+
+def cut(id: int, planes: Planes, cells: Cells) -> Thing:
+    """The thing that a board shows on these cells."""
+    return thing_of(id, layers_of(planes, cells))
+
+
+def is_small(box: Box) -> bool:
+    return max(box.width, box.height) <= SMALL
 
 
 def joined(things: list[Thing]) -> Thing:

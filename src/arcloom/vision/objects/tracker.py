@@ -20,13 +20,22 @@ from arcloom.vision.objects.cells import (
     shifted,
     union,
 )
-from arcloom.vision.objects.delta import SMALL, Teller, is_small, layers_of
+from arcloom.vision.objects.delta import Teller
 from arcloom.vision.objects.events import Change, Event
 from arcloom.vision.objects.grouping import fuse, grouped
 from arcloom.vision.objects.identities import Identities
 from arcloom.vision.objects.offers import Ledger
-from arcloom.vision.objects.things import BACKDROP_SIZE, Thing, patches_of, thing_of
-from arcloom.vision.objects.tracks import Difference, Pair, Track, cut, track_of, tracks_in
+from arcloom.vision.objects.things import (
+    BACKDROP_SIZE,
+    SMALL,
+    Thing,
+    cut,
+    is_small,
+    layers_of,
+    patches_of,
+    thing_of,
+)
+from arcloom.vision.objects.tracks import Difference, Pair, Track, track_of, tracks_in
 
 # A change with more corners than this is noise, and is taken for a new scene without a search.
 MAX_LENGTH = 3000

@@ -1,6 +1,6 @@
 """The working values of tracking: a thing being followed, and its pairing across two boards."""
 
-from collections.abc import Iterable, Set
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,7 +31,7 @@ class Difference:
     """How far things mostly move on this level."""
     camera: Vector = (0, 0)
     """How far the view scrolled. The old board has been shifted to make up for it."""
-    floors: Set[int] = frozenset()
+    floors: frozenset[int] = frozenset()
     grid: Grid | None = None
 
     @property
@@ -102,11 +102,6 @@ class Pair:
 
 def track_of(thing: Thing) -> Track:
     return Track(thing, thing.cells)
-
-
-def cut(id: int, planes: Planes, cells: Cells) -> Thing:
-    """The thing that a board shows on these cells."""
-    return thing_of(id, [(colour, plane & cells) for colour, plane in enumerate(planes) if plane])
 
 
 def tracks_in(

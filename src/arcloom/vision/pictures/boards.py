@@ -27,9 +27,8 @@ from arcloom.vision.objects.cells import (
     shifted,
     union,
 )
-from arcloom.vision.objects.delta import is_small
 from arcloom.vision.objects.salience import TEXTURE, composites, families
-from arcloom.vision.objects.things import Thing
+from arcloom.vision.objects.things import Thing, is_small
 from arcloom.vision.percept import Percept
 from arcloom.vision.pictures.canvas import (
     HIGHLIGHT,
@@ -55,8 +54,6 @@ MAX_BESIDE = 8
 MAX_LABEL_GAP = 3
 # A thing of this many cells has room for its label, so it gets one however many twins it has.
 MIN_PLATE = 24
-# On a small thing that fills less of its box, a label would read as part of its pattern.
-MIN_SOLID = 0.8
 # Smaller things are labelled only once they are named or have moved.
 MIN_LABELLED = 4
 # When more of the board than this has changed, outlining the changes only hides it.
@@ -93,7 +90,8 @@ def board_canvas(
     canvas, inks = Canvas(percept.board, scale), contrasting(palette)
     arrays = panels_among(percept.things, percept.grid, percept.status_cells)
     panels = union(array.box.grown(1).cells for array in arrays)
-    things = _worth_a_label(percept, names, panels)
+    objects = percept.objects
+    things = _worth_a_label(percept, objects, names, panels)
     shapes = _label(canvas, things, percept, names, inks, panels)
     # Dots along each side would hide a small thing's shape.
     shapes = [
@@ -106,7 +104,8 @@ def board_canvas(
     if before is not None:
         changed = (percept.board != before) & ~percept.bar_mask
         if not (percept.level_won or percept.scroll) and changed.mean() <= MAX_HIGHLIGHT:
-            canvas.ring(_with_glyphs(changed, percept))
+            glyphs = [thing.box for thing in objects if is_small(thing.box)]
+            canvas.ring(_with_glyphs(changed, glyphs + [c.box for c in percept.counters]))
     return canvas
 
 
@@ -186,11 +185,9 @@ def _filled(cells: Cells) -> Cells:
     return union((hole for hole in islands(box & ~cells) if not around(hole) & ~box), cells)
 
 
-def _with_glyphs(changed: Mask, percept: Percept | None = None) -> Mask:
+def _with_glyphs(changed: Mask, boxes: Iterable[Box] = ()) -> Mask:
     """With the whole box of each small change and of what it touched, so that no line cuts one."""
     cells = cells_of(changed)
-    boxes = [thing.box for thing in percept.objects if is_small(thing.box)] if percept else []
-    boxes += [counter.box for counter in percept.counters] if percept else []
     cells |= union(box.cells for box in boxes if box.cells & cells)
     spots = [box_of(spot) for spot in clusters(cells)]
     return mask_of(union((box.cells for box in spots if is_small(box)), cells))
@@ -208,7 +205,9 @@ def _write_values(canvas: Canvas, cells: NDArray[np.int64], palette: Palette) ->
         canvas.grid[y * scale, x * scale] = ink
 
 
-def _worth_a_label(percept: Percept, names: Names, panels: Cells) -> list[Thing]:
+def _worth_a_label(
+    percept: Percept, objects: list[Thing], names: Names, panels: Cells
+) -> list[Thing]:
     """What is named, then what changed, then the most salient.
 
     No fragment of a composite or block of a panel, nor a common tile, which the map names.
@@ -222,7 +221,7 @@ def _worth_a_label(percept: Percept, names: Names, panels: Cells) -> list[Thing]
         for thing in group
         if thing is not group[0] or 2 * thing.size < sum(part.size for part in group)
     }
-    fragments |= {t.id for t in percept.things} - {whole.id for whole in percept.objects}
+    fragments |= {t.id for t in percept.things} - {whole.id for whole in objects}
 
     def is_worthy(thing: Thing, copies: int) -> bool:
         if thing.id in names or (thing.id in percept.movers and thing.id in told):
@@ -247,26 +246,25 @@ def _label(
 ) -> list[Cells]:
     """Write the labels that have room, and return the cells of their things.
 
-    A label hides no detail: it stands on one colour, on its thing or on clear ground beside it.
+    A label hides nothing: one colour lies under it and all round it, its thing's or the floor's.
     """
     planes, free = by_colour(percept.board), EVERYWHERE
     ground = percept.floor_cells & ~panels
     labelled, beside = [], 0
     for thing in things:
         text, cells = label(thing.id, names).removeprefix("#"), thing.cells
-        width = max(2, -(-text_width(text) // canvas.scale))
-        for box, inside in _spots(thing, width):
+        width, height = (max(2, -(-n // canvas.scale)) for n in (text_width(text), TEXT_HEIGHT))
+        for box, inside in _spots(thing, width, height):
             under, colour = box.cells, percept.board.item(box.y0, box.x0)
-            if under & ~(free & planes[colour] & (cells if inside else ~cells)):
+            clear = planes[colour] & (cells if inside else ground & free)
+            if around(under) & ~clear:
                 continue
             if not inside:
                 leader = _leader(box, thing)
                 crossed = union([Box(x, y, x + 1, y + 1).cells for x, y in leader])
-                if beside >= MAX_BESIDE or (box.grown(1).cells | crossed) & ~(
-                    ground & free | cells
-                ):
+                if beside >= MAX_BESIDE or crossed & ~clear:
                     continue
-                _draw_leader(canvas, box, leader, inks[percept.board])
+                _draw_leader(canvas, box, leader, inks[colour])
                 beside, free = beside + 1, free & ~crossed
             x, y = (box.x0 + box.x1) * canvas.scale // 2, (box.y0 + box.y1) * canvas.scale // 2
             write(canvas.grid, text, x - text_width(text) // 2, y - TEXT_HEIGHT // 2, inks[colour])
@@ -276,18 +274,17 @@ def _label(
     return labelled
 
 
-def _spots(thing: Thing, width: int) -> Iterator[tuple[Box, bool]]:
+def _spots(thing: Thing, width: int, height: int) -> Iterator[tuple[Box, bool]]:
     """Boxes for a label, and whether each is on the thing: there first, then ever further off."""
     x0, y0, x1, y1 = thing.box
-    x, y = thing.point[0] - width // 2, thing.point[1] - 1
-    patterned = is_small(thing.box) and thing.size < MIN_SOLID * (x1 - x0) * (y1 - y0)
-    corners = [(x, y, True), (x0, y0, True)] if thing.size >= 4 * width and not patterned else []
+    x, y = thing.point[0] - width // 2, thing.point[1] - height // 2
+    corners = [(x, y, True), (x0 + 1, y0 + 1, True)]
     for gap in range(1, MAX_LABEL_GAP + 1):
-        sides = (x, y0 - 2 - gap), (x1 + gap, y), (x, y1 + gap), (x0 - width - gap, y)
+        sides = (x, y0 - height - gap), (x1 + gap, y), (x, y1 + gap), (x0 - width - gap, y)
         corners += [(left, top, False) for left, top in sides]
     for left, top, inside in corners:
-        if 0 <= left <= SIZE - width and 0 <= top <= SIZE - 2:
-            yield Box(left, top, left + width, top + 2), inside
+        if 0 <= left <= SIZE - width and 0 <= top <= SIZE - height:
+            yield Box(left, top, left + width, top + height), inside
 
 
 def _leader(box: Box, thing: Thing) -> list[Vector]:
@@ -301,8 +298,8 @@ def _leader(box: Box, thing: Thing) -> list[Vector]:
     return cells
 
 
-def _draw_leader(canvas: Canvas, box: Box, leader: list[Vector], inks: Pixels) -> None:
+def _draw_leader(canvas: Canvas, box: Box, leader: list[Vector], ink: np.uint8) -> None:
     for x, y in leader:
         scale = canvas.scale
         cell = canvas.grid[y * scale : (y + 1) * scale, x * scale : (x + 1) * scale]
-        (cell if box.y0 <= y < box.y1 else cell.T)[scale // 2] = inks[y, x]
+        (cell if box.y0 <= y < box.y1 else cell.T)[scale // 2] = ink

@@ -26,24 +26,18 @@ class Canvas:
     """A grid of cells `scale` pixels wide, with numbered axes along its top and left."""
 
     def __init__(self, cells: NDArray[np.integer], scale: int, corner: Vector = (0, 0)) -> None:
-        height, width = cells.shape
         self.scale = scale
-        self.pixels = np.full(
-            (height * scale + MARGIN, width * scale + MARGIN + 6), PAPER, np.uint8
-        )
+        self.pixels = _rulers(*cells.shape, scale, corner).copy()
         self.grid = self.pixels[MARGIN - 6 : -6, MARGIN:-6]
         inks = np.where((cells < 0) | (cells >= COLOURS), UNSEEN, cells).astype(np.uint8)
-        self.pixels[MARGIN - 7 : -5, MARGIN - 1 : -5] = BLACK
-        self.grid[:] = inks.repeat(scale, axis=1).repeat(scale, axis=0)
-        self._number_axes(corner, width, height)
+        self.grid.reshape(len(cells), scale, -1)[:] = inks.repeat(scale, axis=1)[:, None]
 
     def ring(self, mask: Mask) -> None:
         """Line the outside of the mask's border, in mint, so that all of it stays in view."""
-        padded = np.pad(mask, 1)
-        neighbours = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
-        self.line_sides(
-            [other & ~mask for other in neighbours], np.full(mask.shape, HIGHLIGHT, np.uint8)
-        )
+        sides = np.zeros((4, *mask.shape), bool)
+        sides[0, 1:], sides[1, :-1] = mask[:-1], mask[1:]
+        sides[2, :, 1:], sides[3, :, :-1] = mask[:, :-1], mask[:, 1:]
+        self.line_sides(list(sides & ~mask), np.full(mask.shape, HIGHLIGHT, np.uint8))
 
     def line_sides(self, sides: Sequence[Mask], inks: Pixels, *, dotted: bool = False) -> None:
         """Line the top, bottom, left and right of the cells in each of four masks."""
@@ -52,26 +46,32 @@ class Canvas:
         along = np.s_[:: 2 if dotted else 1]
         places = (np.s_[:1], along), (np.s_[-1:], along), (along, np.s_[:1]), (along, np.s_[-1:])
         for side, (rows, columns) in zip(sides, places, strict=True):
-            ys, xs = np.nonzero(side)
+            ys, xs = np.divmod(np.flatnonzero(side), width)
             blocks[ys, rows, xs, columns] = inks[ys, xs, None, None]
 
-    def _number_axes(self, corner: Vector, width: int, height: int) -> None:
-        scale = self.scale
-        every = next(n for n in (1, 2, 4, 8, 16, 32, 64) if n * scale >= _NUMBER_ROOM)
-        for column in range(-corner[0] % every, width, every):
-            x, text = MARGIN + column * scale + scale // 2, str(corner[0] + column)
-            self.pixels[MARGIN - 10 : MARGIN - 6, x] = BLACK
-            write(self.pixels, text, x - text_width(text) // 2, 2, BLACK)
-        for row in range(-corner[1] % every, height, every):
-            y, text = MARGIN - 6 + row * scale + scale // 2, str(corner[1] + row)
-            self.pixels[y, MARGIN - 4 : MARGIN] = BLACK
-            write(self.pixels, text, MARGIN - 5 - text_width(text), y - TEXT_HEIGHT // 2, BLACK)
+
+@lru_cache(maxsize=8)
+def _rulers(height: int, width: int, scale: int, corner: Vector) -> Pixels:
+    """An empty frame with its numbered axes."""
+    pixels = np.full((height * scale + MARGIN, width * scale + MARGIN + 6), PAPER, np.uint8)
+    pixels[MARGIN - 7 : -5, MARGIN - 1 : -5] = BLACK
+    every = next(n for n in (1, 2, 4, 8, 16, 32, 64) if n * scale >= _NUMBER_ROOM)
+    for column in range(-corner[0] % every, width, every):
+        x, text = MARGIN + column * scale + scale // 2, str(corner[0] + column)
+        pixels[MARGIN - 10 : MARGIN - 6, x] = BLACK
+        write(pixels, text, x - text_width(text) // 2, 2, BLACK)
+    for row in range(-corner[1] % every, height, every):
+        y, text = MARGIN - 6 + row * scale + scale // 2, str(corner[1] + row)
+        pixels[y, MARGIN - 4 : MARGIN] = BLACK
+        write(pixels, text, MARGIN - 5 - text_width(text), y - TEXT_HEIGHT // 2, BLACK)
+    return pixels
 
 
+@cache
 def contrasting(palette: Palette) -> Pixels:
     """For each colour, the ink that reads best on it."""
     brightness = np.array(palette) @ (0.299, 0.587, 0.114)
-    return np.where(brightness > 128, BLACK, WHITE).astype(np.uint8)
+    return np.array([BLACK if value > 128 else WHITE for value in brightness], np.uint8)
 
 
 def write(pixels: Pixels, text: str, x: int, y: int, ink: int | np.uint8) -> None:

@@ -5,10 +5,9 @@ from itertools import groupby, takewhile
 from operator import itemgetter
 
 from arcloom.vision.objects.cells import EVERYWHERE, by_colour, cells_of, mask_of, union
-from arcloom.vision.objects.delta import areas_of, layers_of
+from arcloom.vision.objects.changes import areas_of
 from arcloom.vision.objects.events import Change, Event
-from arcloom.vision.objects.things import Thing
-from arcloom.vision.objects.tracks import cut
+from arcloom.vision.objects.things import Thing, cut, layers_of
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.animations import animation_mark, routes_in
 from arcloom.vision.words.clauses import summed, worth_telling

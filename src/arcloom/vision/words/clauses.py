@@ -14,7 +14,7 @@ from arcloom.vision.objects.cells import (
     mask_of,
     union,
 )
-from arcloom.vision.objects.delta import MAX_AREAS
+from arcloom.vision.objects.changes import MAX_AREAS
 from arcloom.vision.objects.events import Change, Event
 from arcloom.vision.objects.things import Layers, Thing
 from arcloom.vision.percept import Percept

@@ -17,10 +17,9 @@ from arcloom.vision.objects.cells import (
     shifted,
     union,
 )
-from arcloom.vision.objects.delta import is_small
 from arcloom.vision.objects.lookalikes import Lookalike, NearMatch, lookalikes, near_matches
 from arcloom.vision.objects.salience import TEXTURE, composites, families
-from arcloom.vision.objects.things import Thing, joined
+from arcloom.vision.objects.things import Thing, is_small, joined
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.animations import animation_lines
 from arcloom.vision.words.exact import board_text
