@@ -144,3 +144,12 @@ def test_panels_that_are_out_of_step_share_no_grid():
     corners = [(4, 2), (39, 2), (4, 37), (39, 37)]
     lamps = [(x + n % 3 * 8, y + n // 3 * 8, block(8, 6, 6)) for x, y in corners for n in range(9)]
     assert find_grid(draw(*lamps)) is None
+
+
+def test_a_thing_across_tiles_is_listed_whole_and_leaves_no_scraps_in_the_legend():
+    arrow = (20, 32, "..f../.fff./fffff/..f../..f..")
+    text = scene(Film(draw(arrow, on=room(6, 7, 4, 10, 10, (5, 2, PERSON)))).first, {})
+    assert "map: " in text
+    assert [line.split(" __")[0] for line in text.splitlines() if "purple" in line] == [
+        "purple 5x5"
+    ]

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from arcloom.arena.types import Board
 from arcloom.vision.layout.floors import ground_among
 from arcloom.vision.layout.grid import Grid, Place
-from arcloom.vision.objects.cells import by_colour, commonest, mask_of
+from arcloom.vision.objects.cells import around, by_colour, commonest, mask_of
 from arcloom.vision.objects.lookalikes import reduced
-from arcloom.vision.objects.things import CLEAR, Thing, Turn
+from arcloom.vision.objects.things import CLEAR, Thing, Turn, is_small
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.exact import GROUP, SYMBOLS, ruled
 from arcloom.vision.words.wording import Names, at_most, colours, label, tile_name
@@ -39,17 +39,25 @@ class TileMap:
         self._objects: dict[Place | None, list[Thing]] = defaultdict(list)
         for thing in percept.objects:
             self._objects[grid.place_of(thing.box)].append(thing)
-        tiles = grid.cut(percept.board).astype(np.int8).reshape(-1, grid.side, grid.side)
-        self._tiles = dict(zip(grid.places, tiles, strict=True))
         still = [thing for thing in percept.things if percept.is_floor(thing)]
-        ground = grid.cut(
-            mask_of(ground_among(still, 2 * grid.pitch) | percept.status_cells)
-        ).reshape(tiles.shape)
+        planes, bare = by_colour(percept.board), ground_among(still, 2 * grid.pitch)
+        # A small thing that stands alone across tiles is listed below the map, not in scraps on it.
+        board, floor = percept.board.astype(np.int8), percept.floor_cells
+        for thing in self._objects[None]:
+            edge, box = around(thing.cells) & ~thing.cells, thing.box
+            is_figure = min(box.width, box.height) > 2 and is_small(box) and not edge & ~floor
+            if is_figure and not grid.is_aligned(box):
+                board[thing.mask] = commonest(planes, edge)
+                bare |= thing.cells
+        tiles = grid.cut(board).reshape(-1, grid.side, grid.side)
+        ground = grid.cut(mask_of(bare | percept.status_cells)).reshape(tiles.shape)
+        self._tiles = dict(zip(grid.places, tiles, strict=True))
         self._ground = dict(zip(grid.places, ground, strict=True))
         rim = grid.box.grown(grid.pitch // 2).cells & ~grid.box.cells & ~percept.bar_cells
-        planes = by_colour(percept.board)
         stands = [
-            tile[on] for tile, on in zip(tiles, ground, strict=True) if 0 < on.sum() < on.size
+            tile[on]
+            for tile, on in zip(tiles, ground, strict=True)
+            if on.any() and not percept.floors.issuperset(tile[~on].tolist())
         ]
         self._underfoot = _commonest(np.concatenate(stands)) if stands else None
         self._outside = commonest(planes, rim) if rim else None
@@ -105,7 +113,9 @@ class TileMap:
             shades = bytes(sorted({same.get(c, c) for c in self._tiles[place].tobytes()})) * bool(
                 is_floor.all()
             )
-            places[tile.tobytes() + shades].append(place)
+            # Walls show the same outlines and shadows in many ways, and are one kind all the same.
+            is_wall = shades and len(bare) > FEW_PATTERNS and self._underfoot not in tuple(shades)
+            places[shades if is_wall else tile.tobytes() + shades].append(place)
         return dict(sorted(places.items(), key=lambda item: -len(item[1])))
 
     def _symbols(self) -> dict[bytes, str]:
