@@ -101,33 +101,24 @@ class LiveGraph:
     def _run(self, start: State, config: RunnableConfig, stop_before: list[str]) -> State:
         options: dict[str, Any] = {"context": self.context, "durability": "exit"}
         options["interrupt_before"] = stop_before
-        given: Any = start
+        listener, given = self._observers.listener, cast(Any, start)
+        options |= self._observers.stream_options if listener else {"stream_mode": []}
         while True:
             try:
-                state = self._invoke(given, config, options)
+                for chunk in self.compiled.stream(given, config, **options):
+                    if listener:
+                        listener(chunk, self.context.gate.mind_run)
             except TurnOver:
                 if not self.turnstile.is_shut:
                     raise
-                return cast(State, self.compiled.get_state(config).values)  # A node began to play.
-            if not state.get("__interrupt__"):
-                return cast(State, state)
-            task = next(
-                t
-                for t in self.compiled.get_state(config).tasks
-                if t.interrupts and t.result is None
-            )
+                break  # A node began to play.
+            tasks = self.compiled.get_state(config).tasks if self._checkpoints.has_writes else ()
+            if not (task := next((t for t in tasks if t.interrupts and t.result is None), None)):
+                break
             asked = task.interrupts[0]
             given = Command(resume={asked.id: await_answer(self.context, task.name, asked.value)})
-
-    def _invoke(self, given: Any, config: RunnableConfig, options: dict[str, Any]) -> Any:
-        if (listener := self._observers.listener) is None:
-            return self.compiled.invoke(given, config, **options)
-        for chunk in self.compiled.stream(
-            given, config, **options, **self._observers.stream_options
-        ):
-            listener(chunk, self.context.gate.mind_run)
-        state = self.compiled.get_state(config)
-        return state.values | {"__interrupt__": state.interrupts}
+        values = self._checkpoints.values
+        return cast(State, {key: values[key] for key in values.keys() & self._checkpoints.keys})
 
     def players(self) -> list[str]:
         """The nodes before which a turn is handed to the seat."""

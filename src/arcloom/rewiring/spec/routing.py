@@ -12,7 +12,7 @@ from arcloom.arena.errors import UserError
 from arcloom.rewiring.spec.checks import check_listed
 from arcloom.rewiring.spec.loading import AnyGraph
 from arcloom.rewiring.spec.schema import END, GOTO, START, Edge, GraphSpec, is_reference, node_name
-from arcloom.turns.guard import Code, NodeFault, Target, Untraced, listed
+from arcloom.turns.guard import Code, NodeFault, Target, Untraced, function_of, listed
 
 type Router = Callable[[Any, RunnableConfig | None], list[Target]]
 
@@ -98,7 +98,9 @@ class Routing:
         branch = next((b for name, b in branches.items() if node_name(name) == label), None)
         if branch is None:
             raise UserError(f"The graph has no conditional edge {label} after {origin}.")
-        code = Code(branch.path, label, branch.input_schema or self._source.state_schema)
+        # A trace of each call of a plain function would cost more than the call.
+        path = function_of(branch.path) if hasattr(branch.path, "trace") else branch.path
+        code = Code(path, label, branch.input_schema or self._source.state_schema)
         edges, ends = self._chosen(origin, label), branch.ends or {}
 
         def ask(state: Any, config: RunnableConfig | None) -> list[Target]:
