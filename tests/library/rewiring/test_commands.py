@@ -261,3 +261,10 @@ def test_a_page_can_bring_in_no_other_file(run_with_a_file, fields):
 def test_rewiring_does_not_import_langgraph():
     code = "import sys, arcloom.control.rewiring; sys.exit('langgraph' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_prompts_file_may_be_given_as_its_text():
+    Path("a b.md").write_text("Play well.")
+    command("graph", "prompt", "planner", "a b.md", "--out", "g.json")
+    assert read_spec("g.json").prompt_files == {"planner": str(Path("a b.md").resolve())}
+    assert command("graph", "prompt", "planner", "absent.md")[0] == 2
