@@ -16,7 +16,7 @@ from arcloom.rewiring.edits import Edit, SetModel, Undo, after_edit, edit_from
 from arcloom.rewiring.hints import hint_from
 from arcloom.rewiring.spec.checks import check_roles
 from arcloom.rewiring.spec.references import nodes_in, split
-from arcloom.rewiring.spec.schema import PLANNER, GraphSpec, is_prompt_file
+from arcloom.rewiring.spec.schema import PLANNER, GraphSpec, is_prompt_file, is_reference
 from arcloom.rewiring.spec.versions import FIRST_REASON, Version, lineage, read_versions
 from arcloom.run.runs import Play, Run, find_run
 from arcloom.runtime.controls import PAUSE_COMMANDS, has_begun
@@ -96,7 +96,8 @@ def hint(
         if to_those_playing and not playing:
             raise PassedOver(NOT_PLAYING)
         spec = (read_versions(log, newest_only=True) or [_first_version(found)])[-1].spec
-        explorer_alone = spec.has_own_player and not spec.references()
+        players = [spec.nodes[name].use for name in spec.doing("acts")]
+        explorer_alone = spec.has_own_player and not any(is_reference(one) for one in players)
         unread = hinted.text and explorer_alone and not log.fact(SEATED)
         return hinted.model_dump(), UNREAD_ADVICE if unread else ""
 

@@ -53,6 +53,9 @@ class _Edit(Value):
         """What it brings in from files, which are read afresh."""
         return []
 
+    def __str__(self) -> str:
+        return f"{type(self).__name__} {getattr(self, 'name', '')}".strip() + "."
+
 
 class _NewNode(_Edit):
     """`node` is a function, `FILE.py:function`, `FILE.md` or a built-in's name."""
@@ -108,9 +111,6 @@ class Replace(_NewNode):
             new = new.but(acts=True)
         return spec.but(nodes=spec.nodes | {self.name: new})
 
-    def __str__(self) -> str:
-        return f"Replace {self.name}."
-
 
 class Remove(_Edit):
     """What led to the node leads to what followed it."""
@@ -135,34 +135,25 @@ class Remove(_Edit):
         nodes = {name: node for name, node in spec.nodes.items() if name != self.name}
         return spec.but(nodes=nodes, edges=tuple(dict.fromkeys(edges)))
 
-    def __str__(self) -> str:
-        return f"Remove {self.name}."
+
+class _Switch(_Edit):
+    kind: str
+    name: Name
+
+    def apply(self, spec: GraphSpec) -> GraphSpec:
+        _require(spec, self.name)
+        node = spec.nodes[self.name].but(disabled=self.kind == "disable")
+        return spec.but(nodes=spec.nodes | {self.name: node})
 
 
-class Disable(_Edit):
+class Disable(_Switch):
     """The node keeps its place and its values, and does nothing."""
 
     kind: Literal["disable"] = "disable"
-    name: Name
-
-    def apply(self, spec: GraphSpec) -> GraphSpec:
-        _require(spec, self.name)
-        return spec.but(nodes=spec.nodes | {self.name: spec.nodes[self.name].but(disabled=True)})
-
-    def __str__(self) -> str:
-        return f"Disable {self.name}."
 
 
-class Enable(_Edit):
+class Enable(_Switch):
     kind: Literal["enable"] = "enable"
-    name: Name
-
-    def apply(self, spec: GraphSpec) -> GraphSpec:
-        _require(spec, self.name)
-        return spec.but(nodes=spec.nodes | {self.name: spec.nodes[self.name].but(disabled=False)})
-
-    def __str__(self) -> str:
-        return f"Enable {self.name}."
 
 
 class SetEdge(_Edit):
@@ -313,19 +304,8 @@ class Undo(_Edit):
         raise UserError(f"The versions are 1 to {versions[-1].number}, not {self.to}.")
 
 
-type Edit = (
-    Insert
-    | Replace
-    | Remove
-    | Disable
-    | Enable
-    | SetEdge
-    | SetPrompt
-    | SetModel
-    | SetPreset
-    | SetGraph
-    | Undo
-)
+type _OfANode = Insert | Replace | Remove | Disable | Enable
+type Edit = _OfANode | SetEdge | SetPrompt | SetModel | SetPreset | SetGraph | Undo
 _EDIT: TypeAdapter[Edit] = TypeAdapter(Annotated[Edit, Field(discriminator="kind")])
 
 

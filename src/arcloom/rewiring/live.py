@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, cast
 
@@ -11,7 +11,6 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.types import Command
 
 from arcloom import starter
-from arcloom.arena.errors import UserError
 from arcloom.log.events import Ended, GraphVersion
 from arcloom.log.facts import QUESTION
 from arcloom.log.game_log import GameLog
@@ -170,8 +169,7 @@ def _starting_version(log: GameLog, versions: list[Version], first: GraphSpec) -
     ended = log.latest(Ended)
     if version is not versions[-1] or (ended and ended.event.status == "failed"):
         paths = [path for path, text in version.sources.items() if differs(path, text)]
-        with suppress(UserError):
-            if (mended := reloaded(version, *filter(os.path.exists, paths))) != version:
-                reason = f"Reload {', '.join(paths) or version.spec.name}."
-                version = replace(mended, reason=reason, by=RESUME)
+        if (mended := reloaded(version, *filter(os.path.exists, paths))) != version:
+            reason = f"Reload {', '.join(paths) or version.spec.name}."
+            version = replace(mended, reason=reason, by=RESUME)
     return version

@@ -28,8 +28,8 @@ class Watch:
         """
         now, templates = self._graph.now, self._templates.items()
         shipped = {path: self._graph.shipped[n] for path, n in templates if n not in now.prompts}
-        changed = []
-        for path, in_force in (shipped | starter.first_texts() | now.sources).items():
+        changed, agents = [], starter.first_texts()
+        for path, in_force in (shipped | agents | now.sources).items():
             # An editor may remove or empty a file for an instant while saving it.
             with suppress(OSError):
                 status = Path(path).stat()
@@ -38,7 +38,7 @@ class Watch:
                     self._stamps[path] = stamp
                     if differs(path, in_force):
                         changed.append(path)
-        modules = [path for path in changed if path in starter.first_texts()]
+        modules = [path for path in changed if path in agents]
         self._saved.update(modules)
         together = [[*modules, *sorted(self._saved.difference(modules))]] if modules else []
         return [*together, *([path] for path in changed if path not in modules)]

@@ -10,7 +10,7 @@ from arcloom.arena.errors import UserError
 from arcloom.control import rewiring
 from arcloom.log.events import ModelCall, Turn
 from arcloom.log.inbox import GRAPH, Letter
-from arcloom.rewiring.edits import Undo, edit_from
+from arcloom.rewiring.edits import edit_from
 from arcloom.rewiring.presets import PRESETS
 from arcloom.rewiring.spec.files import spec_text
 from arcloom.rewiring.spec.versions import Version
@@ -61,10 +61,9 @@ def choices(game: TheGame) -> Json:
 def _asked(letter: Letter) -> str:
     """In a few words. A letter may have been refused for being no edit at all."""
     try:
-        edit = edit_from(letter.body.get("edit"))
+        return str(edit_from(letter.body.get("edit")))
     except UserError:
         return "An edit."
-    return "Undo." if isinstance(edit, Undo) else str(edit)
 
 
 def _described(version: Version, run: Run) -> dict[str, Any]:

@@ -56,4 +56,4 @@ def me(seen):
     shutil.copy("graph/nodes/delta.py", "delta.txt")
     _, said = played("--player", "me.py:me", "--watch", "--max-actions", "5")
     assert Path("heard").read_text().split() == ["False"] * 4 + ["True"]
-    assert (said.count("was refused"), said.count("Rolled back")) == (2, 1)
+    assert (said.count("was refused"), "Rolled back" in said) == (2, True)

@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from langgraph.graph import StateGraph
+from langgraph.graph.state import CompiledStateGraph
 
 from arcloom import starter
 from arcloom.arena.errors import UserError
 from arcloom.rewiring.prompt_node import prompt_node
 from arcloom.rewiring.spec.checks import check_graph, check_listed, check_roles
-from arcloom.rewiring.spec.derivation import SETTINGS, outline
+from arcloom.rewiring.spec.derivation import SETTINGS
 from arcloom.rewiring.spec.loading import AnyGraph, Loader, refuse_while_loading
 from arcloom.rewiring.spec.references import anchored, sources_for
 from arcloom.rewiring.spec.routing import Routing
-from arcloom.rewiring.spec.schema import START, Declared, GraphSpec, is_reference
+from arcloom.rewiring.spec.schema import Declared, GraphSpec, is_reference
 from arcloom.rewiring.spec.versions import Version
-from arcloom.runtime.abilities import Does
+from arcloom.runtime.abilities import Does, does
 from arcloom.runtime.context import Context
 from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.state import State
@@ -43,7 +44,7 @@ def playable(version: Version, loader: Loader) -> Playable:
         written = _node(name, version, loader, source, routing.places[name])
         code = Code(written.runnable, f"The node {name}", written.input_schema)
         described[name] = node if node.disabled else node.but(does=Declared.of(code.does))
-        abilities += [] if node.disabled else [code.does]
+        abilities += [] if node.disabled else _abilities(code.runnable)
         policies = written.retry_policy or []
         policies = [policies] if hasattr(policies, "retry_on") else listed(policies)
         graph.nodes[routing.places[name]] = replace(
@@ -52,19 +53,9 @@ def playable(version: Version, loader: Loader) -> Playable:
             input_schema=graph.state_schema,
             metadata={k: v for k, v in (written.metadata or {}).items() if k not in SETTINGS},
             retry_policy=list(map(until_it_acts, policies)) or None,
-            ends=routing.ends(name),
+            ends=(),
         )
-    original = outline(source, spec.source)
-    for name in (START, *spec.nodes):
-        is_kept = spec.edges_from(name) == original.edges_from(name)
-        (routing.keep if is_kept else routing.connect)(graph, name)
-    joins = {edge for edge in spec.edges if edge.waits}
-    if joins == {edge for edge in original.edges if edge.waits}:
-        graph.waiting_edges = set(source.waiting_edges)
-    else:
-        for target in {edge.target for edge in joins}:
-            starts = sorted(routing.places[e.source] for e in joins if e.target == target)
-            graph.add_edge(starts, routing.places[target])
+    routing.connect(graph)
     return Playable(graph, spec.but(nodes=described, as_written=spec.as_written), abilities)
 
 
@@ -110,6 +101,13 @@ def _node(name: str, version: Version, loader: Loader, source: AnyGraph, place: 
         found = player(found)
     runnable = Code(found, f"The node {name}").runnable
     return StateGraph(State).add_node("node", runnable).nodes["node"]
+
+
+def _abilities(runnable: Any) -> list[Does]:
+    """A subgraph's are those of its nodes."""
+    if not isinstance(runnable, CompiledStateGraph):
+        return [does(function_of(runnable) or runnable)]
+    return [one for node in runnable.builder.nodes.values() for one in _abilities(node.runnable)]
 
 
 def _nothing(state: State) -> None:

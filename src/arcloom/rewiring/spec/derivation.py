@@ -62,9 +62,8 @@ def derived(source: str, known: Mapping[str, str] | None = None) -> GraphSpec:
     sources = sources_for(GraphSpec(source=source, nodes={}, edges=()), known or {})
     loader = Loader()
     graph = loader.graph(source, sources)
-    spec, asked = outline(graph, source), {}
-    for node in graph.nodes.values():
-        asked |= node.metadata or {}
+    spec = outline(graph, source)
+    asked = {key: v for node in graph.nodes.values() for key, v in (node.metadata or {}).items()}
     for key in asked.keys() - SETTINGS:
         if get_close_matches(str(key).lower(), _MEANT_FOR_US, cutoff=0.8):
             raise UserError(f"A node's metadata can set {', '.join(SETTINGS)}, but not {key!r}.")
@@ -106,8 +105,8 @@ def outline(graph: AnyGraph, source: str) -> GraphSpec:
         )
     ways = {node_name(name): _edges(graph, name) for name in ("__start__", *graph.nodes)}
     is_hidden = nodes.keys() - {edge.target for edges in ways.values() for edge in edges}
-    for name, node in nodes.items():
-        if not ways[name] and node.part and is_hidden:  # Only its Command can lead to those.
+    for name in nodes:
+        if not ways[name] and nodes[name].part and is_hidden:  # Only its Command can lead to those.
             ways[name] = _routed(name, GOTO, _anywhere(graph, name), guessed=True)
         ways[name] = ways[name] or [Edge(source=name, target=END)]
     edges = tuple(edge for edges in ways.values() for edge in edges)
@@ -166,7 +165,9 @@ def reloaded(version: Version, *paths: str) -> Version:
     spec, sources = version.spec, version.sources | {path: read_text(path) for path in paths}
     if spec.as_written and spec.source not in GIVEN:
         new = derived(spec.source, sources)
-        tools = tuple(dict.fromkeys([*new.tools, *filter(is_reference, spec.tools)]))
+        listed = default_tools()
+        kept = [name for name in spec.tools if is_reference(name) or name in listed]
+        tools = tuple(dict.fromkeys([*new.tools, *kept]))
         spec = spec.but(nodes=new.nodes, edges=new.edges, tools=tools, as_written=True)
     sources |= sources_for(spec, sources)
     check_graph(spec, sources)

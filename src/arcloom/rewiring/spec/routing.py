@@ -10,6 +10,7 @@ from langgraph.types import Send
 from arcloom import starter
 from arcloom.arena.errors import UserError
 from arcloom.rewiring.spec.checks import check_listed
+from arcloom.rewiring.spec.derivation import outline
 from arcloom.rewiring.spec.loading import AnyGraph
 from arcloom.rewiring.spec.schema import END, GOTO, START, Edge, GraphSpec, is_reference, node_name
 from arcloom.turns.guard import Code, NodeFault, Target, Untraced, function_of, listed
@@ -24,23 +25,46 @@ class Routing:
         self.places = {name: written.get(name, name) for name in (START, END, *spec.nodes)}
         """LangGraph's name for each of the spec's, which Commands, streams and traces use."""
         self._held: dict[str, list[Target]] = {}
-        """Where a node's Command leads, kept until a node that was inserted after it has run."""
+        """Where a node's Command leads, kept for the router that an edit has put after it."""
         self._gotos = {name: self._chosen(name, GOTO) for name in spec.nodes}
 
-    def keep(self, graph: StateGraph[Any, Any], name: str) -> None:
-        """Give the copy the edges and routers that the graph was written with, out of `name`."""
-        place = self.places[name]
+    def connect(self, graph: StateGraph[Any, Any]) -> None:
+        """Give the copy its edges: as they were written, wherever no edit has changed them."""
+        spec, written = self._spec, outline(self._source, self._spec.source)
+        for name in (START, *spec.nodes):
+            is_kept = spec.edges_from(name) == written.edges_from(name)
+            (self._keep if is_kept else self._reroute)(graph, name, self.places[name])
+        joins = {edge for edge in spec.edges if edge.waits}
+        if joins == {edge for edge in written.edges if edge.waits}:
+            graph.waiting_edges = set(self._source.waiting_edges)
+            return
+        for target in {edge.target for edge in joins}:
+            starts = sorted(self.places[edge.source] for edge in joins if edge.target == target)
+            graph.add_edge(starts, self.places[target])
+
+    def steer(self, name: str, goto: list[Target]) -> list[Target]:
+        edges, node = self._gotos[name], self._spec.nodes[name]
+        if not goto and edges and (node.disabled or not node.part):
+            goto = [self.places[self._spec.onward_from(name)]]
+        else:
+            goto = self._followed(name, goto, edges)
+        if name not in self._held:
+            return goto
+        self._held[name] = goto
+        return []
+
+    def _keep(self, graph: StateGraph[Any, Any], name: str, place: str) -> None:
         graph.edges |= {edge for edge in self._source.edges if edge[0] == place}
+        if name != START:
+            graph.nodes[place].ends = tuple(self.places[e.target] for e in self._gotos[name])
         for label, branch in self._source.branches.get(place, {}).items():
             is_free = not branch.ends or (name != START and self._spec.nodes[name].disabled)
             targets = self._anywhere() if is_free else list((branch.ends or {}).values())
             route = Untraced(self._router(name, node_name(label)), label)
             graph.add_conditional_edges(place, route, targets)
 
-    def connect(self, graph: StateGraph[Any, Any], name: str) -> None:
-        """Give it those that edits have left."""
-        place, places = self.places[name], self.places
-        edges = [e for e in self._spec.edges_from(name) if not e.waits and not self._is_direct(e)]
+    def _reroute(self, graph: StateGraph[Any, Any], name: str, place: str) -> None:
+        places, edges = self.places, [e for e in self._spec.edges_from(name) if not e.waits]
         always: list[Any] = [places[edge.target] for edge in edges if not edge.when]
         if len(always) == len(edges):
             graph.edges |= {(place, target) for target in always}
@@ -57,33 +81,11 @@ class Routing:
         targets = self._anywhere() if routers else [places[edge.target] for edge in edges]
         graph.add_conditional_edges(place, Untraced(route, "route"), targets)
 
-    def ends(self, name: str) -> tuple[str, ...]:
-        """Where the node's own Command is known to lead."""
-        direct = filter(self._is_direct, self._spec.edges_from(name))
-        return tuple(self.places[edge.target] for edge in direct)
-
-    def steer(self, name: str, goto: list[Target]) -> list[Target]:
-        edges, node = self._gotos[name], self._spec.nodes[name]
-        if not goto and edges and (node.disabled or not node.part):
-            goto = [self.places[self._spec.onward_from(name)]]
-        elif goto:
-            goto = self._followed(name, goto, edges)
-        if all(map(self._is_direct, edges)):
-            return goto
-        self._held[name] = goto
-        return []
-
     def _anywhere(self) -> list[str]:
         return [place for name, place in self.places.items() if name != START]
 
     def _chosen(self, origin: str, label: str) -> list[Edge]:
         return [edge for edge in self._spec.edges if (edge.origin, edge.when) == (origin, label)]
-
-    def _is_direct(self, edge: Edge) -> bool:
-        """Whether the node's Command takes it with no router: no edit has come between."""
-        is_command = edge.when == GOTO and edge.origin == edge.source
-        edges = self._spec.edges_from(edge.source)
-        return is_command and all(other.answer or not other.when for other in edges)
 
     def _condition(self, name: str) -> Code:
         if is_reference(name):
@@ -93,7 +95,8 @@ class Routing:
 
     def _router(self, origin: str, label: str) -> Router:
         if label == GOTO:
-            return lambda *_: self._held.pop(origin, [])
+            self._held[origin] = []
+            return lambda *_: self._held[origin]
         branches = self._source.branches.get(self.places.get(origin, ""), {})
         branch = next((b for name, b in branches.items() if node_name(name) == label), None)
         if branch is None:
