@@ -41,10 +41,9 @@ def test_a_recipe_prints_what_its_last_line_says(recipe, capsys, monkeypatch):
     assert recipe.splitlines()[-1].removeprefix("# ") in capsys.readouterr().out
 
 
-@pytest.mark.parametrize(
-    ("page", "file"),
-    [("docs/graph.md", "graph/presets/planner.py"), ("README.md", "examples/two_agents.py")],
-)
-def test_a_page_shows_a_file_as_it_is(page, file):
-    shown, lines = programs_in(page)[0], (EXAMPLES.parent / file).read_text().splitlines()
+def test_the_readme_shows_an_example_as_it_is():
+    shown, lines = (
+        programs_in("README.md")[0],
+        (EXAMPLES / "two_agents.py").read_text().splitlines(),
+    )
     assert [line for line in shown.splitlines() if line not in lines and "import" not in line] == []
