@@ -22,12 +22,13 @@ def run_file(path: str, tree: ast.Module) -> ModuleType:
     file = Path(path)
     module = ModuleType(f"arcloom_user_{file.stem}")
     module.__file__ = path
-    vars(module)["__builtins__"] = _BUILTINS
     # Dataclasses and type hints look their module up by name.
     sys.modules[module.__name__] = module
     if any(file.is_relative_to(starter.ROOT / name) for name in starter.FOLDERS):
+        vars(module)["__builtins__"] = starter.BUILTINS
         package = [starter.__name__, *file.parent.relative_to(starter.ROOT).parts]
     else:
+        vars(module)["__builtins__"] = _BUILTINS
         package = _put_on_path(file.parent, tree)
     if package:
         module.__package__ = ".".join(package)
@@ -42,18 +43,11 @@ def _put_on_path(folder: Path, tree: ast.Module) -> list[str]:
     root = [folder, *folder.parents][: max(levels, default=0) + 1][-1]
     while (root / "__init__.py").is_file() and root != root.parent:
         root = root.parent
-    for place in dict.fromkeys(
-        [root, Path.cwd(), folder] if root != folder else [root, Path.cwd()]
-    ):
-        if str(place) not in sys.path:
-            # As a rule a neighbour hides no installed package, but `agents` is a common name.
-            has_own = place != starter.ROOT and any(map(_is_package, _five_in(place)))
-            sys.path.insert(0 if has_own else len(sys.path), str(place))
+    places = [p for p in dict.fromkeys([root, Path.cwd(), folder]) if str(p) not in sys.path]
+    # As a rule a neighbour hides no installed package, but `agents` is a common name.
+    first = [p for p in places if any(_is_package(p / name) for name in starter.FOLDERS)]
+    sys.path[:] = [*map(str, first), *sys.path, *(str(p) for p in places if p not in first)]
     return list(folder.relative_to(root).parts)
-
-
-def _five_in(place: Path) -> list[Path]:
-    return [place / name for name in starter.FOLDERS]
 
 
 def _is_package(folder: Path) -> bool:

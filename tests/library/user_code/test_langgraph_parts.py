@@ -14,8 +14,9 @@ from langchain_core.runnables import RunnableLambda
 from langchain_core.tools import tool
 from langchain_core.tracers.context import collect_runs
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.graph import START, StateGraph
+from langgraph.graph import END, START, MessagesState, StateGraph
 from langgraph.graph.message import add_messages
+from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy, Send, interrupt
 from pydantic import BaseModel
 
@@ -175,6 +176,22 @@ def test_an_agent_from_create_agent_plays_through_its_own_tool(steps):
         graph=graph.add_edge(START, "ask").add_edge("ask", "agent"), max_actions=2, strict=True
     )
     assert steps(result) == ["ACTION3 agent"] * 2
+
+
+def test_a_plan_of_the_users_loops_through_a_tool_node_until_it_has_acted(steps):
+    @tool
+    def press(key: int, runtime: ToolRuntime[Context]) -> str:
+        """Press a key, or with 0 none."""
+        return runtime.context.gate.play([Move(Action(key))], by="mine").stopped if key else "No."
+
+    def plan(state, runtime):
+        return {"messages": runtime.context.model("planner").invoke(["Go.", *state["messages"]])}
+
+    model = ScriptedModel(script=lambda said: ("press", {"key": 3 * (said[-1] == "No.")}))
+    graph = StateGraph(MessagesState).add_sequence([plan, ("tools", ToolNode([press]))])
+    graph.add_conditional_edges("tools", nodes.acted, {True: END, False: "plan"})
+    result = play(graph=graph.add_edge(START, "plan"), model=model, max_actions=2)
+    assert (steps(result), result.games[0].model_calls) == (["ACTION3 mine"] * 2, 4)
 
 
 def test_an_agent_on_the_metered_model_is_counted_under_its_role():
