@@ -24,18 +24,16 @@ def account_of(ledger: Ledger) -> list[Pair] | None:
         ledger.enter(pair)
     sprites = [track for track in ledger.stirred if track.whole]
     steps = [guess for track in sprites for guess in guesser.steps(track)]
-    # Nothing can undercut these, so most steps need no further search.
+    # Little can undercut a sprite's usual step, so most actions need no further search.
     taken = _choose(ledger, steps, [], limit=prices.CLAUSE + prices.STRAIGHT + prices.TURN)
     if ledger.lost | ledger.gained | diff.fresh:
         suspects = _suspects(ledger)
         guesses = [guess for track in suspects for guess in guesser.about(track, ledger.gained)]
         for group in composites([t for t in suspects if not t.whole], ledger.stirred, diff):
             guesses += guesser.turned(group)
-        guesses += _of_parts(
-            [track for track in suspects if track.whole and track.cells], guesser, ledger
-        )
+        guesses += _of_parts([track for track in suspects if track.whole], guesser, ledger)
         taken += _choose(ledger, guesses, suspects)
-        patches = [track for track in _suspects(ledger) if track.plain and track.cells]
+        patches = [track for track in _suspects(ledger) if track.plain]
         taken += _choose(ledger, _of_parts(patches, guesser, ledger), [])
     if _is_new_scene(ledger, sum(offer.price for offer, _ in taken)):
         return None
@@ -57,7 +55,7 @@ def _suspects(ledger: Ledger) -> list[Track]:
 
 
 def _of_parts(tracks: list[Track], guesser: Guesser, ledger: Ledger) -> list[Guess]:
-    parts = [part for track in tracks for part in parts_of(track, ledger.lost, ledger.diff)]
+    parts = [part for t in tracks if t.cells for part in parts_of(t, ledger.lost, ledger.diff)]
     del parts[MAX_FOLLOWED:]
     return [guess for p in parts for guess in guesser.sightings(p, p.thing.look, Turn.NONE)]
 
@@ -101,10 +99,8 @@ def _without_scraps(ledger: Ledger, taken: list[tuple[Offer, Pair]]) -> list[Pai
         is_sure = pair.was.whole and offer.price < prices.RECOLOUR
         if not is_sure and offer.saved < offer.price + prices.SCRAP * prices.length(untold, near):
             taken.remove((offer, pair))
-            lost, gained = (
-                lost | pair.was.cells & diff.changed,
-                gained | pair.now.cells & diff.changed,
-            )
+            lost |= pair.was.cells & diff.changed
+            gained |= pair.now.cells & diff.changed
     return [pair for _, pair in taken]
 
 

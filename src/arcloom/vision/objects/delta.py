@@ -92,11 +92,6 @@ def _move(pair: Pair, bared: Cells, diff: Difference) -> Event:
     paint = layers_of(diff.new, now.cells & ~carried | bared)
     kind = Change.MOVED if dx or dy else Change.TURNED
     cells = (now.cells | bared) & diff.changed
-    altered = bool(
-        now.whole
-        and not pair.turn
-        and now.whole.look != was.form.look
-        and was.cells
-        and now.thing.look != was.thing.look
-    )
+    expected = was.form.look.ways[pair.turn] if pair.turn else was.form.look
+    altered = now.form.look != expected and now.thing.look != was.thing.look and bool(was.cells)
     return Event(kind, now.thing, was.thing, cells, dx, dy, pair.turn, paint, pair.loop, altered)

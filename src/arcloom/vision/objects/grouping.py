@@ -1,7 +1,7 @@
 """Makes one sprite of several patches, by its picture or by their moving as one."""
 
 from arcloom.vision.objects.cells import Cells, Planes, around, box_of, shifted, union
-from arcloom.vision.objects.things import Look, Thing, joined
+from arcloom.vision.objects.things import Look, Thing, thing_of
 from arcloom.vision.objects.tracks import Pair, Track, fused
 
 # A smaller sprite may show by chance among larger patches.
@@ -39,7 +39,11 @@ def grouped(pairs: list[Pair], longest: int, floor: Cells) -> list[Pair]:
         for mate in [other for other in result if _belong(pair, other, longest, floor)]:
             result.remove(mate)
             was, now = fused([mate.was, pair.was]), fused([mate.now, pair.now])
-            now.whole = joined([mate.now.form, pair.now.form])
+            unseen, layers = ~now.cells, list(now.thing.layers)
+            for colour, cells in (*mate.now.form.layers, *pair.now.form.layers):
+                layers.append((colour, cells & unseen))
+                unseen &= ~cells
+            now.whole = thing_of(0, layers)
             was.whole, now.heading = now.whole.moved(-pair.shift[0], -pair.shift[1]), pair.shift
             now.name(was.thing.id)
             pair = Pair(was, now, pair.shift)

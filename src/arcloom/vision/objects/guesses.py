@@ -5,6 +5,7 @@ from functools import cache
 from itertools import islice, product
 from typing import NamedTuple
 
+from arcloom.arena.types import SIZE
 from arcloom.vision.objects.cells import (
     EVERYWHERE,
     Box,
@@ -27,6 +28,8 @@ MAX_PLACES = 48
 MAX_COMPOSITE = 12
 # A larger sprite is tried facing another way only where it all shows.
 MAX_TURNED = 64
+# A patch in a floor's colour is followed no further than this: beyond, it is the floor.
+FLOOR_REACH = 24
 # A thing is known again only if at least one of this many cells still shows.
 ONE_IN = 3
 
@@ -124,7 +127,9 @@ class Guesser:
         areas = list(islice(islands(plane & (diff.changed | diff.fresh)), MAX_PLACES))
         rest = union(areas)
         while rest:
-            patch = flooded(rest & -rest, plane, 24 if colour in diff.floors else 128)
+            patch = flooded(
+                rest & -rest, plane, FLOOR_REACH if colour in diff.floors else SIZE * SIZE
+            )
             areas.append(patch)
             rest &= ~(patch | union([area for area in areas if area & patch]))
         return [(box_of(area), area.bit_count()) for area in dict.fromkeys(areas)]

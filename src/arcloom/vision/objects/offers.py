@@ -53,17 +53,15 @@ class Ledger:
     def __init__(
         self, diff: Difference, tracks: list[Track], stirred: list[Track], under: Planes
     ) -> None:
-        forms = [layer for track in stirred if track.whole for layer in track.whole.layers]
-        as_before = union(
-            [cells & diff.new[c] for c, cells in [*forms, *enumerate(under)] if cells]
-        )
-        self._bare = diff.new_floor | ~union(under)
+        known = [layer for track in stirred if track.whole for layer in track.whole.layers]
+        as_before = union([cells & diff.new[c] for c, cells in (*known, *enumerate(under))])
         self.diff, self.tracks, self.stirred = diff, tracks, stirred
         self.lost = diff.changed & ~diff.still
         """The cells whose old colour no move accounts for."""
         self.gained = self.lost & ~as_before
         """Likewise for the new colour."""
         self.steps: set[Vector] = set()
+        self._bare = diff.new_floor | ~union(under)
         self._left: Cells = 0
         self._taken: Cells = diff.hidden
         self._paired: set[int] = set()
@@ -83,23 +81,16 @@ class Ledger:
         self.steps.add(pair.shift)
 
     def pair(self, offer: Offer) -> Pair:
-        diff, (was, form, turn, _), source, shown = (
-            self.diff,
-            offer.guess,
-            offer.source,
-            offer.shown,
-        )
-        moved = any(offer.step) or turn
+        diff, (was, form, turn, _) = self.diff, offer.guess
+        source, shown, moved = offer.source, offer.shown, any(offer.step) or turn
         if moved and (was.whole or turn):
             source, shown = self._with_escort(offer.guess, source, shown)
         if moved and not turn and offer.price < prices.FAR + prices.CLAUSE:
-            # What shows beyond its form has come out from under something.
+            # What shows beyond its form may have come out from under something.
             inks = union([diff.new[colour] for colour in form.colours if colour not in diff.floors])
             emerged = flooded(shown, inks & self.gained) & ~shown
-            was_open = diff.old_floor | was.cells | self.lost
-            if emerged.bit_count() <= shown.bit_count() and not emerged & shifted(
-                was_open, *offer.step
-            ):
+            was_open = shifted(diff.old_floor | was.cells | self.lost, *offer.step)
+            if emerged.bit_count() <= shown.bit_count() and not emerged & was_open:
                 shown |= emerged
         if source != was.cells:
             parts = [t for t in self.stirred if t.cells and not t.cells & ~source]
@@ -153,11 +144,9 @@ class Ledger:
 
     def _savings(self, source: Cells, shown: Cells, colours: Sequence[int]) -> tuple[float, float]:
         diff = self.diff
-        untold = (
-            self.gained | diff.fresh & shown
-            if source & self._sprites or not source
-            else self.gained
-        )
+        # Only a sprite is known again where the view has no past.
+        is_sprite = source & self._sprites or not source
+        untold = self.gained | (diff.fresh & shown if is_sprite else 0)
         return (
             prices.saving(diff.old, colours, self.lost, source, diff.floors),
             prices.saving(diff.new, colours, untold, shown, diff.floors),
@@ -186,9 +175,8 @@ class Ledger:
         # A new pattern must still be drawn, where new colours need only be named.
         parts = [cells & shown for _, cells in track.thing.layers]
         is_dyed = all(any(part & plane == part for plane in diff.new) for part in parts)
-        return Offer(
-            guess, price, lost + min(lost, gained) * is_dyed, track.cells, shown, (0, 0), False
-        )
+        saved = lost + min(lost, gained) * is_dyed
+        return Offer(guess, price, saved, track.cells, shown, (0, 0), keeps_form=False)
 
     def _flaws(self, guess: Guess, shown: Cells) -> tuple[Cells, float, bool] | None:
         """A thing that doesn't all show: its cells, its price, and whether its form is the same."""
@@ -201,22 +189,18 @@ class Ledger:
             floor &= diff.new[commonest(diff.new, vacated)]
         redrawn, absent = missing & (diff.changed | track.cells) & ~floor, missing & floor
         size = form.size
-        is_whole = redrawn and (shown | redrawn).bit_count() == size
-        is_dyed = (
-            track.whole
-            and is_whole
-            and (shown or not (guess.turn or redrawn & ~(diff.old_floor | track.cells)))
-        )
-        if is_dyed and not self._runs_on(redrawn, form.cells):
+        is_dyed = track.whole and redrawn and (shown | redrawn).bit_count() == size
+        # With none of its colours left, only its shape on what was bare floor shows that it is it.
+        is_known = shown or not (guess.turn or redrawn & ~(diff.old_floor | track.cells))
+        if is_dyed and is_known and not self._runs_on(redrawn, form.cells):
             return shown | redrawn, prices.DYE * (1 + redrawn.bit_count() / size), False
         if ONE_IN * shown.bit_count() < size or not shown & diff.changed:
             return None
         if absent and not (track.alone and 4 * absent.bit_count() <= size):
             return None
         wrong = absent | redrawn
-        price = prices.COVERED * (1 - shown.bit_count() / size) + prices.STRANGER * (
-            not track.whole
-        )
+        price = 0 if track.whole else prices.STRANGER
+        price += prices.COVERED * (1 - shown.bit_count() / size)
         price += prices.WRONG * wrong.bit_count() / size + prices.corners(wrong) / 4
         return shown, price, not absent
 
@@ -228,9 +212,8 @@ class Ledger:
     def _of_name(self, track: Track, shown: Cells, odds: float) -> float:
         diff, thing = self.diff, track.thing
         ends = (track.cells, diff.old[thing.colour]), (shown, diff.new[thing.colour])
-        cuts = sum(
-            bool(beside(own & plane) & plane & ~(own | self._sprites)) for own, plane in ends
-        )
+        others = ~self._sprites
+        cuts = sum(bool(beside(own & plane) & plane & others & ~own) for own, plane in ends)
         return prices.of_name(track, diff) + prices.CUT * cuts * max(cuts, odds)
 
     def _with_escort(self, guess: Guess, source: Cells, shown: Cells) -> tuple[Cells, Cells]:
@@ -239,9 +222,8 @@ class Ledger:
         A sprite that has moved by itself takes in only what is close, and pushes the rest.
         """
         diff, (track, form, turn, _), box = self.diff, guess, guess.track.form.box
-        if not (
-            around(source) & self.lost & ~source or (track.form.look.hollow and not track.alone)
-        ):
+        near = around(source) & ~(self._left | self._sprites | source)
+        if not near & self.lost and (track.alone or not track.form.look.hollow):
             return source, shown
         corner = turn.box(box)
         dx, dy = form.x - corner.x0, form.y - corner.y0
@@ -252,16 +234,10 @@ class Ledger:
         def back(cells: Cells) -> Cells:
             return turn.inverse.cells(shifted(cells, -dx, -dy))
 
-        near = around(source) & ~(self._left | self._sprites | source)
-        if not any(
-            onward(part) & new
-            for old, new in zip(diff.old, diff.new, strict=True)
-            if (part := old & near)
-        ):
+        planes = [(old, new) for old, new in zip(diff.old, diff.new, strict=True) if old and new]
+        if not any(old & near and onward(old & near) & new for old, new in planes):
             return source, shown
-        went = union(
-            [old & back(new) for old, new in zip(diff.old, diff.new, strict=True) if old and new]
-        )
+        went = union([old & back(new) for old, new in planes])
         went &= back(EVERYWHERE ^ self._taken) & ~(self._left | self._sprites | source)
         arrived = back(self.gained)
         room = box.grown(min(box.width, box.height) > 2).cells if track.alone else EVERYWHERE

@@ -16,7 +16,7 @@ from arcloom.vision.objects.cells import (
 )
 from arcloom.vision.objects.changes import MAX_AREAS
 from arcloom.vision.objects.events import Change, Event
-from arcloom.vision.objects.things import Layers, Thing
+from arcloom.vision.objects.things import Thing
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.animations import Routes
 from arcloom.vision.words.wording import (
@@ -77,11 +77,8 @@ def clauses(
     told = [Clause(_words(g, percept, routes, names, full), g) for g in ranked if g not in terrain]
     if rest := [event for group in terrain for event in group]:
         inks = colours(_inks(layer for event in rest for layer in event.paint))
-        told.append(
-            Clause(
-                f"{inks} floor and walls changed in {box_of(union(e.cells for e in rest))}", rest
-            )
-        )
+        box = box_of(union(event.cells for event in rest))
+        told.append(Clause(f"{inks} floor and walls changed in {box}", rest))
     return told
 
 
@@ -107,13 +104,6 @@ def summed(rest: list[Event]) -> str:
             what = f"{len(things)} {colours(thing.colour for thing in things.values())} {kind}"
         told.append(f"{what} in {box_of(cells)}")
     return "also " + ", ".join(told)
-
-
-def transition(was: Layers, now: Layers) -> str:
-    old, new = _inks(was), _inks(now)
-    if set(old) == set(new):
-        return f"changed pattern ({colours(sorted(new))})"
-    return f"{colours(old)}→{colours(new)}"
 
 
 def _inks(layers: Iterable[tuple[int, Cells]]) -> list[int]:
@@ -147,7 +137,11 @@ def _likeness(event: Event, percept: Percept) -> object:
 
 def _repainting(event: Event) -> str:
     assert event.was
-    return transition(tuple((c, cells & event.cells) for c, cells in event.was.layers), event.paint)
+    old = _inks((colour, cells & event.cells) for colour, cells in event.was.layers)
+    new = _inks(event.paint)
+    if set(old) == set(new):
+        return f"changed pattern ({colours(sorted(new))})"
+    return f"{colours(old)}→{colours(new)}"
 
 
 def _leaves(event: Event, percept: Percept) -> str:
@@ -159,11 +153,8 @@ def _leaves(event: Event, percept: Percept) -> str:
     inks = _inks(event.paint)
     rim = percept.board[mask_of(event.was.box.grown(2).cells & ~event.cells)].tolist()
     ground = max(percept.floors, key=rim.count, default=None)
-    return (
-        ""
-        if len(inks) > 1 or ground in inks or inks == [percept.background]
-        else f", leaving {colours(inks)}"
-    )
+    is_floor = len(inks) > 1 or inks[0] in (ground, percept.background)
+    return "" if is_floor else f", leaving {colours(inks)}"
 
 
 def _words(events: list[Event], percept: Percept, routes: Routes, names: Names, full: bool) -> str:
@@ -179,10 +170,8 @@ def _words(events: list[Event], percept: Percept, routes: Routes, names: Names, 
     if event.kind is Change.MOVED:
         return _move(events, routes, percept, names)
     things = list({t: t for each in events if (t := each.subject)})
-    who, first = labels(things, names), things[0]
+    who = labels(things, names)
     at = places([thing.cells for thing in things], grid, corners=True, full=full)
-    changed = union(each.cells for each in events) or first.cells
-    spots = _spots(changed, grid, full)
     match event.kind:
         case Change.TURNED:
             inside = all(not e.cells & ~e.thing.box.grown(-1).cells for e in events if e.thing)
@@ -195,18 +184,25 @@ def _words(events: list[Event], percept: Percept, routes: Routes, names: Names, 
             start = at.removeprefix("at ") + _cover(events, percept, names)
             return f"{_piece(things, names)} vanished from {start}{_leaves(event, percept)}"
         case Change.GREW | Change.SHRANK:
-            verb = event.kind
-            if len(things) == 1 and event.was and _is_block(first) and _is_block(event.was):
-                tiled = grid if grid and grid.is_aligned(first.box) else None
-                spots = "to " + places([first.cells], tiled).partition(" ")[2]
-            who = (
-                f"{who} ({colours(first.colours)})" if len(things) == 1 else colours(first.colours)
-            )
-            return f"{who} {verb} {spots}{_leaves(event, percept)}"
+            return _resizing(events, things, percept, names, full)
     is_whole = all(e.kind is Change.RECOLOURED and _is_dyed(e) for e in events)
     known = [t for t in things if t.id in names or t.id in percept.movers]
     who = who if len(things) == 1 and event.kind is Change.RECOLOURED else labels(known, names)
-    return f"{who} {_repainting(event)} {at if is_whole else spots}".strip()
+    return f"{who} {_repainting(event)} {at if is_whole else _spots(events, grid, full)}".strip()
+
+
+def _resizing(
+    events: list[Event], things: list[Thing], percept: Percept, names: Names, full: bool
+) -> str:
+    """A block's new box, or else the cells that were gained or lost."""
+    event, thing, grid = events[0], things[0], percept.grid
+    who, spots = colours(thing.colours), _spots(events, grid, full)
+    if len(things) == 1:
+        who = f"{label(thing.id, names)} ({who})"
+        if event.was and all(t.cells == t.box.cells for t in (thing, event.was)):
+            tiled = grid if grid and grid.is_aligned(thing.box) else None
+            spots = "to " + places([thing.cells], tiled).partition(" ")[2]
+    return f"{who} {event.kind} {spots}{_leaves(event, percept)}"
 
 
 def _cover(events: list[Event], percept: Percept, names: Names) -> str:
@@ -225,28 +221,24 @@ def _cover(events: list[Event], percept: Percept, names: Names) -> str:
     return f", maybe {way} {' or '.join(listed)}" if covers else ""
 
 
-def _is_block(thing: Thing) -> bool:
-    return thing.cells == thing.box.cells
-
-
 def _is_dyed(event: Event) -> bool:
     """Whether each colour that changed did so all over the thing."""
     layers = event.was.layers if event.was else ()
     return all(cells & event.cells in (0, cells) for _, cells in layers)
 
 
-def _spots(cells: Cells, grid: Grid | None, full: bool) -> str:
+def _spots(events: list[Event], grid: Grid | None, full: bool) -> str:
     """Tile by tile where the changes keep to tiles and that isn't much longer, else by area."""
+    cells = union(event.cells for event in events)
     areas = places(clusters(cells), grid, full=full)
-    tiles = (
-        [cells & grid.tile(*at).cells for at in grid.places_under(cells, MAX_AREAS)] if grid else []
-    )
+    if grid is None:
+        return areas
+    tiles = [cells & grid.tile(*at).cells for at in grid.places_under(cells, MAX_AREAS)]
     if union(tiles) != cells or not all(tiles):
         return areas
     listed = places(tiles, grid, full=full)
-    if "," in listed:
-        return areas
-    return listed if full or len(listed) <= 2 * len(areas) else areas
+    is_clear = "," not in listed and (full or len(listed) <= 2 * len(areas))
+    return listed if is_clear else areas
 
 
 def _piece(things: list[Thing], names: Names) -> str:
