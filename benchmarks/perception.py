@@ -1,4 +1,4 @@
-"""The CPU time that perception takes on recordings, or on the games of a run.
+"""The CPU time that perception takes on recordings or a run, and whether its accounts are exact.
 
 usage: python benchmarks/perception.py FOLDER
 
@@ -53,12 +53,14 @@ def main() -> None:
         times[name].append(1000 * (process_time() - start))
         return result
 
-    longest, sizes, lengths = None, [], []
+    longest, sizes, lengths, inexact = None, [], [], 0
     for steps in games(folder):
         perceiver = Perceiver()
         # Reading and drawing are kept apart from the steps, whose caches they would flush.
         percepts = [timed("objects and delta", perceiver.see, step) for step in list(steps)]
         lengths += [len(timed("step line", step_line, percept, {})) for percept in percepts]
+        followed = [percept for percept in percepts if not percept.restarted]
+        inexact += sum(((p.replayed() != p.board) & ~p.bar_mask).any() for p in followed)
         for percept in percepts[::SAMPLE]:
             sizes.append(len(timed("picture", board_png, percept, percept.before)))
             timed("scene", scene, percept, {})
@@ -77,6 +79,8 @@ def main() -> None:
     print(f"The longest animation, {frames} frames, told and drawn: {times['animation'][0]:.0f} ms")
     print(f"A picture: median {median(sizes):.0f} bytes")
     print(f"A step line: median {median(lengths):.0f} characters, longest {max(lengths)}")
+    print(f"Steps whose events don't give their board: {inexact} of {len(lengths)}")
+    sys.exit(bool(inexact))
 
 
 if __name__ == "__main__":

@@ -82,3 +82,12 @@ def test_a_small_pattern_and_common_tiles_are_left_clear_and_a_rare_one_is_label
     own = (pixels.reshape(64, SCALE, 64, SCALE) == board[:, None, :, None]).all(axis=(1, 3))
     assert own[20:26, 20:26].all() and own[4:18, 4:18].all()
     assert not own[37:41, 37:41].all()
+
+
+def test_a_label_covers_no_small_thing_though_it_has_a_floors_colour():
+    specks = [(x, y, block(5, 2, 2)) for x in (26, 31, 36) for y in (26, 36)]
+    board = draw((0, 0, block(5, 64, 12)), (30, 30, block(9, 3, 3)), *specks)
+    pixels = cells_area(board_png(Film(board).first)).reshape(64, SCALE, 64, SCALE)
+    own = (pixels == board[:, None, :, None]).all(axis=(1, 3))
+    assert own[31, 31] and own[20:][board[20:] == 5].all()
+    assert not own[board == 3].all()

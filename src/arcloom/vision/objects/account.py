@@ -31,7 +31,7 @@ def account_of(ledger: Ledger) -> list[Pair] | None:
         guesses = [guess for track in suspects for guess in guesser.about(track, ledger.gained)]
         for group in composites([t for t in suspects if not t.whole], ledger.stirred, diff):
             guesses += guesser.turned(group)
-        guesses += _of_parts([track for track in suspects if track.whole], guesser, ledger)
+        guesses += _of_parts([t for t in suspects if t.whole or not t.plain], guesser, ledger)
         taken += _choose(ledger, guesses, suspects)
         patches = [track for track in _suspects(ledger) if track.plain]
         taken += _choose(ledger, _of_parts(patches, guesser, ledger), [])

@@ -24,7 +24,9 @@ SLACK = 1.6
 def loops_among(tracks: list[Track], diff: Difference) -> Iterator[Pair]:
     """The moves of each loop that is shorter to tell than its recolourings."""
     swapped = diff.changed & ~(diff.old_floor | diff.new_floor)
-    if 2 * swapped.bit_count() < diff.changed.bit_count() or not swapped:
+    if 2 * swapped.bit_count() < diff.changed.bit_count():
+        return
+    if prices.length(diff.new, swapped) <= 4 * prices.LOOP:
         return
     slots = _slots(tracks, swapped, diff)
     changed = [at for at, cells in slots.items() if cells & swapped]

@@ -21,7 +21,7 @@ from arcloom.vision.objects.cells import (
     union,
 )
 from arcloom.vision.objects.guesses import ONE_IN, Guess
-from arcloom.vision.objects.things import cut
+from arcloom.vision.objects.things import cut, layers_of
 from arcloom.vision.objects.tracks import Difference, Pair, Track
 
 # A part that shows only by its motion lies this near to the rest.
@@ -172,10 +172,11 @@ class Ledger:
         price += prices.CUT * self._runs_on(redrawn, track.cells)
         shown |= redrawn
         lost, gained = self._savings(track.cells, shown, range(COLOURS))
-        # A new pattern must still be drawn, where new colours need only be named.
-        parts = [cells & shown for _, cells in track.thing.layers]
-        is_dyed = all(any(part & plane == part for plane in diff.new) for part in parts)
-        saved = lost + min(lost, gained) * is_dyed
+        parts = [layers_of(diff.new, cells & shown) for _, cells in track.thing.layers]
+        dyes = [part[0][0] for part in parts if len(part) == 1]
+        is_dyed = len(set(dyes)) == len(parts)
+        # New colours need only be named. A new pattern must be drawn, so any move goes first.
+        saved = lost + min(lost, gained) if is_dyed else min(lost, price + prices.SHARED)
         return Offer(guess, price, saved, track.cells, shown, (0, 0), keeps_form=False)
 
     def _flaws(self, guess: Guess, shown: Cells) -> tuple[Cells, float, bool] | None:
@@ -191,7 +192,8 @@ class Ledger:
         size = form.size
         is_dyed = track.whole and redrawn and (shown | redrawn).bit_count() == size
         # With none of its colours left, only its shape on what was bare floor shows that it is it.
-        is_known = shown or not (guess.turn or redrawn & ~(diff.old_floor | track.cells))
+        is_bare = not (shown or guess.turn or redrawn & ~(diff.old_floor | track.cells))
+        is_known = is_bare or shown & self.gained
         if is_dyed and is_known and not self._runs_on(redrawn, form.cells):
             return shown | redrawn, prices.DYE * (1 + redrawn.bit_count() / size), False
         if ONE_IN * shown.bit_count() < size or not shown & diff.changed:

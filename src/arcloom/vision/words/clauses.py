@@ -8,6 +8,7 @@ from arcloom.vision.layout.grid import Grid
 from arcloom.vision.objects.cells import (
     EVERYWHERE,
     Cells,
+    beside,
     box_of,
     clusters,
     islands,
@@ -234,7 +235,13 @@ def _spots(events: list[Event], grid: Grid | None, full: bool) -> str:
     if grid is None:
         return areas
     tiles = [cells & grid.tile(*at).cells for at in grid.places_under(cells, MAX_AREAS)]
-    if union(tiles) != cells or not all(tiles):
+    # A tile's name would overstate a part of it that is only the edge of a larger area.
+    edges = [
+        part
+        for part in tiles
+        if part.bit_count() < grid.side**2 / 2 and beside(part) & cells & ~part
+    ]
+    if union(tiles) != cells or not all(tiles) or edges:
         return areas
     listed = places(tiles, grid, full=full)
     is_clear = "," not in listed and (full or len(listed) <= 2 * len(areas))
