@@ -125,3 +125,13 @@ def test_a_mover_that_goes_out_of_sight_beside_a_piece_may_be_under_it():
     film = Film(draw((10, 10, block(9, 4, 4)), plate))
     film.show(draw((14, 10, block(9, 4, 4)), plate))
     assert film.tell(draw(plate)).endswith(f"maybe under #{film.id_at(18, 10)} (yellow)")
+
+
+def test_pieces_that_move_all_round_a_still_scene_are_not_the_edge_of_a_light():
+    still = draw((22, 22, block(11, 20, 20)), (26, 26, HERO), floor=9)
+
+    def board(y):
+        return draw((14, y, block(4, 36, 2)), (14, y + 30, block(8, 36, 2)), on=still)
+
+    film = Film(board(14))
+    assert [len(film.show(board(y)).moves) for y in (16, 18, 16)] == [2, 2, 2]

@@ -88,8 +88,9 @@ class Tracker:
 
     def update(self, diff: Difference) -> list[Event]:
         """Move on to the next board. After a REDRAWN event, that board must be `read`."""
-        still = diff.still | self._edge_of_light(diff)
-        diff = replace(diff, floors=self.floors, grid=self.grid, still=still)
+        diff = replace(diff, floors=self.floors, grid=self.grid)
+        if edge := self._edge_of_light(diff):
+            diff = replace(diff, still=diff.still | edge)
         stirred = diff.changed | diff.fresh
         near = self._near(stirred)
         is_noise = prices.length(diff.new, diff.changed) > MAX_LENGTH
@@ -163,6 +164,10 @@ class Tracker:
 
     def _edge_of_light(self, diff: Difference) -> Cells:
         """What darkness took or gave up, which needs no move to explain it."""
+        # A light shows floors and walls, where a large piece on a plain ground shows itself.
+        terrain = diff.changed & diff.old_floor & diff.new_floor
+        if 5 * terrain.bit_count() < diff.changed.bit_count():
+            return 0
         if (dark := darkness(diff.old, diff.new, diff.changed)) is not None:
             self._dark = dark
         if self._dark is None:

@@ -23,7 +23,7 @@ def label(id: int, names: Names) -> str:
 
 
 def labels(things: Sequence[Thing], names: Names) -> str:
-    return " ".join(at_most(4, [label(thing.id, names) for thing in things], ""))
+    return " ".join(at_most(4, list({label(thing.id, names): None for thing in things}), ""))
 
 
 def colours(values: Iterable[int]) -> str:
