@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from arcloom import UserError, resume, swarm
+from arcloom import UserError, resume, starter, swarm, sweep
 from arcloom.games import FOLDER
 from arcloom.journal.stores import open_journal
 from arcloom.log.events import Notice
@@ -20,11 +20,12 @@ from tests.support.swarms import audit, counted_on, wandering
 
 KEYS = {"arc_api_key": "arc-key-8c1f03", "openai_api_key": "model-key-5d27be"}
 NOTE_TAKER = """
+from arcloom import starter
 def take_note(state, runtime):
     folder = runtime.context.folder
     folder.mkdir(exist_ok=True)
     with (folder / "notes.txt").open("a") as notes:
-        print(folder, file=notes)
+        print(folder, starter.ROOT, file=notes)
     return {}
 """
 
@@ -47,8 +48,16 @@ def test_local_games_are_played_elsewhere_and_everything_comes_home(cluster, hom
         assert {entry.game for entry in journal.entries()} == {"keys", "trek"}
     assert away.games == swarm(["keys", "trek"], workers=1, **options).games
     notes = (home / "runs/away/keys-0/files/notes.txt").read_text()
-    assert notes and str(home) not in notes
+    assert notes and str(home) not in notes and str(starter.ROOT) not in notes
     assert [game.actions for game in resume("away", max_actions=45, workers=1).games] == [45, 45]
+
+
+def test_the_arms_of_a_sweep_share_the_actors_and_keep_their_own_servers(cluster):
+    with model_server(wandering()) as one, model_server(wandering(batch=2)) as other:
+        arms = {"one": one.settings, "other": other.settings}
+        found = sweep(arms, games=["keys"], max_actions=4, ray=cluster.address)
+    assert [arm.actions for arm in found.arms] == [4, 4]
+    assert len(one.requests) == 4 and 2 <= len(other.requests) <= 4
 
 
 def test_a_lost_node_costs_no_action_and_sends_none_twice(cluster, home):

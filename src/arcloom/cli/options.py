@@ -86,8 +86,8 @@ RUN_FLAGS: dict[str, Any] = {
     "watch": _flag(bool, "Reload node and prompt files when they change.", "--watch"),
 }
 # Whoever gives one of these twice means to compare the two, and not that the last should win.
-VARIED = ("graph", "player", "perceiver", "model", "effort", "hints_file", "temperature")
-VARIED += ("context_window", "trust", "alertness", "curiosity")
+VARIED = ["graph", "player", "perceiver", "model", "effort", "hints_file", "temperature"]
+VARIED += ["context_window", "trust", "alertness", "curiosity"]
 
 
 def with_run_flags[F: Callable[..., None]](command: F) -> F:

@@ -58,7 +58,10 @@ def resume(
         name: it for name, it in command.params.items() if name not in ("close_card", "json")
     }
     prepared = prepare_resume(**changes)
-    drive_and_report(prepared, f"Resuming the run {prepared.run.name}.", json=json)
+    opening = f"Resuming the run {prepared.run.name}."
+    if prepared.run.record.sweep:
+        opening += " It is one arm of a sweep: to go on with all, run `arcloom sweep` again."
+    drive_and_report(prepared, opening, json=json)
 
 
 def _close_card(name: str | None, *, json: bool) -> None:

@@ -120,7 +120,7 @@ def compare(*runs: str | PathLike[str], home: str | PathLike[str] | None = None)
     """Each is a run's name or folder, or a sweep's name, which stands for its arms."""
     folder, found = Settings.load(home=home).home, list[Run]()
     names = {run.name for run in run_folders(folder)}
-    for name in map(fspath, runs):
+    for name in (fspath(run) for run in runs):
         arms = None if name in names else sweeps_in(folder, name).get(name)
         found += arms or [find_run(folder, name)]
     if len(found) < 2 and not any(run.record.sweep for run in found):
@@ -143,7 +143,7 @@ def compared(runs: Sequence[Summary]) -> Comparison:
     matches = judging.matched(games)
     scored = all(mean(matches, MEASURES["score"], at) is not None for at in range(len(runs)))
     measure = "score" if scored else "levels"
-    verdict = judge(runs, names, matches, measure, set() if sweep else set(differing))
+    verdict = judge(runs, names, matches, measure, {} if sweep else differing)
     a, b = sorted((verdict.leader, verdict.rival))
     axis = _axis(matches, budget)
     return Comparison(

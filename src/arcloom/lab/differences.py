@@ -50,7 +50,7 @@ def _given(record: Mapping[str, Any]) -> dict[str, Any]:
         "graph": graph | {"nodes": nodes, "edges": edges, "prompts": None},
         "prompt": record["prompt_hashes"],  # These stand for the graph's.
         "file": record["files"],
-        "forked_from": origin and "{run} {play} at step {step}".format(**origin),
+        "forked_from": origin and "{run} {play} at step {step} {run_id}".format(**origin).strip(),
     }
 
 

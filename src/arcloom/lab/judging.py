@@ -132,4 +132,6 @@ def reached(
     games = samples(matches, lambda play: read(play.until(amount, unit)), run, run)
     found = intervals.lead([Sample([0.0] * len(game.b), game.b) for game in games])
     margin = found.margin or 0.0
-    return amount, max(0.0, found.b - margin), found.b, found.b + margin
+    levels = max(match.runs[run][0].result.levels_to_win for match in matches)
+    most = 100.0 if read is MEASURES["score"] else levels
+    return amount, max(0.0, found.b - margin), found.b, min(most, found.b + margin)

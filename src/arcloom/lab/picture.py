@@ -22,7 +22,9 @@ def draw(found: Comparison, path: str | PathLike[str]) -> None:
     axes.legend(lines, names, loc="upper left", frameon=False)
     axes.set(xlabel=f"{found.axis} for each game", ylabel=f"mean {found.measure}, with 95% band")
     axes.margins(x=0.01)
-    axes.set_ylim(bottom=0)
+    # With few seeds a band can be so wide that it would flatten the curves.
+    highest = max((point[2] for arm in found.arms for point in arm.band), default=0)
+    axes.set_ylim(0, min(axes.get_ylim()[1], 2 * highest) or 1)
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     axes.spines[["top", "right"]].set_visible(False)
     with files.drafting(Path(path).expanduser(), rb"\x89PNG") as draft:

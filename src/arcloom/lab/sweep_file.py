@@ -14,8 +14,8 @@ from arcloom.rewiring.spec.references import read_text
 from arcloom.rewiring.spec.schema import complaint
 from arcloom.settings import AMBIGUOUS_NUMBER
 
-PATHS = ("games_dir", "graph", "player", "perceiver", "hints_file", "prompt_files")
-PATHS += ("tools", "vetoes")
+PATHS = ["games_dir", "graph", "player", "perceiver", "hints_file", "prompt_files"]
+PATHS += ["tools", "vetoes"]
 
 
 class _Keywords(BaseModel, extra="allow"):

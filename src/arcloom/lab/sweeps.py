@@ -22,9 +22,9 @@ from arcloom.turns.observers import Observers
 type Options = Mapping[str, Any]
 
 # The arms play the same games, from the same point, on one pool of workers and under one cap.
-SHARED = ("games", "games_dir", "api", "seed", "seeds", "level", "run", "game", "step", "home")
-SHARED += ("journal", "max_cost", "max_tokens", "max_time", "workers", "model_slots", "ray")
-SHARED += ("cache_tokens",)
+SHARED = ["games", "games_dir", "api", "seed", "seeds", "level", "run", "game", "step", "home"]
+SHARED += ["journal", "max_cost", "max_tokens", "max_time", "workers", "model_slots", "ray"]
+SHARED += ["cache_tokens"]
 # What may be otherwise when a sweep goes on. A server of one's own may have moved.
 MAY_CHANGE = {*differences.INCIDENTAL, *BUDGETS, *ENDINGS, "max_time", "code_version"}
 MAY_CHANGE |= {"openai_base_url"}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from arcloom.lab import intervals
-from arcloom.lab.differences import INCIDENTAL, OF_THE_JOURNAL
+from arcloom.lab.differences import INCIDENTAL, OF_THE_JOURNAL, Differences
 from arcloom.lab.judging import MEASURES, Match, Played, mean, samples
 from arcloom.records.summary import Summary
 from arcloom.results import GameResult
@@ -30,14 +30,14 @@ def judge(
     names: Sequence[str],
     matches: Sequence[Match],
     measure: str,
-    differing: set[str],
+    differing: Differences,
 ) -> Verdict:
     """By one measure alone, since with six of them chance would often show something."""
     if not matches:
         return Verdict("The runs have no game in common.", 0, len(runs) - 1)
     if len(runs) == 1:
         return Verdict("There is only one arm, so add another to compare it with.", 0, 0)
-    verdict = _by_the_numbers(names, matches, measure)
+    verdict = by_the_numbers(names, matches, measure)
     # A play that fails in every run is the game's fault, and favours none.
     broken = set.intersection(
         *({_key(g) for g in run.games if g.status == "failed"} for run in runs)
@@ -47,7 +47,7 @@ def judge(
         for name, run in zip(names, runs, strict=True)
         if any(_key(game) not in broken or len(broken) == len(run.games) for game in cut_off(run))
     ]
-    others = sorted(differing - OF_THE_JOURNAL - INCIDENTAL)
+    others = sorted(differing.keys() - OF_THE_JOURNAL - INCIDENTAL)
     if unfinished:
         text = f"No verdict: plays of {', '.join(unfinished)} are unfinished or failed."
     elif "journal" in differing and others:
@@ -58,14 +58,20 @@ def judge(
         )
     elif "journal" in differing:
         cause = "The journal did it" if verdict.is_clear else "Only the journal differs"
-        text = f"{cause}: the runs were set up alike, but read different lessons from earlier runs."
-        return replace(verdict, text=f"{verdict.text} {text}")
+        readers = _who_read(runs, names, differing["journal"])
+        return replace(verdict, text=f"{verdict.text} {cause}: {readers}.")
     else:
         return verdict
     return Verdict(text, verdict.leader, verdict.rival)
 
 
-def _by_the_numbers(names: Sequence[str], matches: Sequence[Match], measure: str) -> Verdict:
+def _who_read(runs: Sequence[Summary], names: Sequence[str], journals: Sequence[str]) -> str:
+    last = max(range(len(runs)), key=lambda n: (journals[n] != "cold", runs[n].record["created"]))
+    others = [name for name, had in zip(names, journals, strict=True) if had != journals[last]]
+    return f"{names[last]} read lessons of earlier runs that {' and '.join(others)} didn't have"
+
+
+def by_the_numbers(names: Sequence[str], matches: Sequence[Match], measure: str) -> Verdict:
     read, arms = MEASURES[measure], len(names)
     leader, *others = sorted(range(arms), key=lambda run: -(mean(matches, read, run) or 0))
     against = {other: samples(matches, read, other, leader) for other in others}
@@ -73,7 +79,7 @@ def _by_the_numbers(names: Sequence[str], matches: Sequence[Match], measure: str
     rival = min(others, key=clear.__getitem__)
     games = against[rival]
     if not any(gain for game in games for gain in game.gains):
-        who = "The runs" if arms == 2 else f"{names[leader]} and {names[rival]}"
+        who = "The runs" if arms == 2 else f"None is best: {names[leader]} and {names[rival]}"
         return Verdict(f"{who} are level in {measure}, in every game.", leader, rival)
     found = intervals.lead(games, arms)
     size = f"{found.difference:.2f}" + (f" ± {found.margin:.2f}" if found.margin else "")

@@ -1,20 +1,23 @@
-"""Workers on a Ray cluster. They are sent this checkout's code, and need no shared disk."""
+"""Workers on a Ray cluster. They are sent the library and the agent, and need no shared disk."""
 
 import logging
 import os
+import shutil
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from importlib import import_module
+from pathlib import Path
 from queue import SimpleQueue
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import ray
 from ray._private import ray_constants
 
+import arcloom
+from arcloom import starter
 from arcloom.arena.errors import UserError
-from arcloom.runtime.faults import PACKAGES
 from arcloom.workers.host import Assignment, HostCall, Message
 from arcloom.workers.pool import POLL_SECONDS, WorkerLost
 from arcloom.workers.worker import Worker
@@ -33,12 +36,11 @@ def connected(address: str) -> Iterator[int]:
         # Its switch for that is read on import, which the user's script may have done already.
         ray_constants.RAY_ENABLE_UV_RUN_RUNTIME_ENV = False
         try:
-            ray.init(
-                address,
-                runtime_env={"py_modules": [import_module(name) for name in PACKAGES]},
-                logging_level=logging.ERROR,
-                log_to_driver=False,
-            )
+            with _project() as project:
+                code = {"py_modules": [arcloom], "working_dir": project}
+                ray.init(
+                    address, runtime_env=code, logging_level=logging.ERROR, log_to_driver=False
+                )
         except (ConnectionError, ValueError, RuntimeError) as error:
             problem = str(error).strip().splitlines()[0]
             raise UserError(f"Can't join the Ray cluster at {address}: {problem}") from None
@@ -47,6 +49,16 @@ def connected(address: str) -> Iterator[int]:
     finally:
         if is_ours:
             ray.shutdown()
+
+
+@contextmanager
+def _project() -> Iterator[str]:
+    """The five folders and nothing else, marked so that a worker which stands there plays them."""
+    with TemporaryDirectory() as project:
+        Path(project, "pyproject.toml").write_text('[tool.arcloom]\nagent = "agent"\n')
+        for folder in starter.FOLDERS:
+            shutil.copytree(starter.ROOT / folder, Path(project, "agent", folder))
+        yield project
 
 
 class Actor:

@@ -68,7 +68,7 @@ def test_a_gain_from_the_journal_is_credited_to_it_and_to_nothing_else():
     arcloom.swarm(["keys"], name="hot", temperature=1, **given)
     found = arcloom.compare("before", "after")
     assert list(found.differences) == ["journal", "workers"]
-    assert found.best == "after" and "The journal did it" in found.verdict
+    assert found.best == "after" and "The journal did it: after read" in found.verdict
     found = arcloom.compare("before", "hot")
     assert found.best is found.ahead is None and "arcloom sweep" in found.verdict
 

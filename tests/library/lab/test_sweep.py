@@ -9,6 +9,8 @@ from PIL import Image
 import arcloom
 from arcloom import Action, UserError
 from arcloom.games import FOLDER
+from arcloom.lab.sweep_file import read_sweep
+from arcloom.lab.sweeps import prepare_sweep
 from arcloom.log.events import Started
 from arcloom.run.runs import find_run, run_folders
 from tests.support.command import command
@@ -192,3 +194,8 @@ def test_over_the_api_each_arm_has_a_card_of_its_own(home):
     cards = [find_run(home, f"try-{arm}").record.scorecard for arm in "ab"]
     assert len({card["card_id"] for card in cards}) == 2
     assert [card["total_actions"] for card in cards] == [2, 2]
+
+
+def test_the_example_passes_its_checks():
+    prepared = prepare_sweep(*read_sweep(Path(__file__).parents[3] / "examples/sweep.toml"))
+    assert [len(arm.run.record.plays) for arm in prepared] == [30] * 3

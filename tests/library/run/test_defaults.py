@@ -47,6 +47,16 @@ def test_a_lower_cap_in_the_environment_binds_at_resume(model, line):
     assert (calls(said), said.json["games"][0]["status"]) == (2, "out_of_budget")
 
 
+def test_every_listing_of_a_score_says_that_a_fallback_played(model):
+    given = {"max_actions": 3, "sandbox": "off", **model.settings}
+    arcloom.play(name="own", **given)
+    assert arcloom.play(name="not", max_tokens=1, fallback="explorer", **given).marks == [
+        "fallback"
+    ]
+    for listing in ((), ("show", "not"), ("explain", "not"), ("compare", "own", "not")):
+        assert "0.00 (fallback)" in command("runs", *listing).out
+
+
 def test_a_model_with_no_price_needs_no_cap_and_hears_of_none(model, caplog):
     assert arcloom.play(max_actions=1, **model.settings).games[0].actions == 1
     assert "stops at" not in caplog.text
