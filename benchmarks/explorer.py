@@ -13,11 +13,13 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from pathlib import Path
 from random import Random
 from statistics import mean
 
 from arcloom.arena.disguise import Disguise, DisguisedSession
+from arcloom.arena.errors import ArenaError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
 from arcloom.arena.score import game_score
@@ -83,7 +85,11 @@ def play(
             assert move, "Nothing is barred."
             action = move.action
         watch.lap("brain")
-        step = Step(step.index + 1, action, session.send(action))
+        try:
+            step = Step(step.index + 1, action, session.send(action))
+        except ArenaError as fault:  # The game's own bug ends it, as it would in a swarm.
+            print(fault)
+            break
         watch.lap("engine")
         result.level_actions[-1] += 1
         if step.observation.levels_completed > result.levels:
@@ -153,7 +159,7 @@ def row(name: str, plays: list[Play]) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("games_dir", type=Path)
-    parser.add_argument("--game", help="short names, joined by commas; all by default")
+    parser.add_argument("--game", default="*", help="names or patterns such as [g-m]*, with commas")
     parser.add_argument("--players", default="explorer", help=f"of {', '.join(PLAYERS)}")
     parser.add_argument("--actions", type=int, default=2_000)
     parser.add_argument("--level-actions", type=int, help="give a game up after so many on a level")
@@ -167,7 +173,7 @@ def main() -> None:
     if given.product and given.level_actions:
         parser.error("--product takes no --level-actions.")
     arena = LocalArena([given.games_dir])
-    games = [g for g in arena.games() if not given.game or g.name in given.game.split(",")]
+    games = [g for g in arena.games() if any(fnmatch(g.name, p) for p in given.game.split(","))]
     if not games:
         parser.error(f"No such game is in {given.games_dir}.")
     if given.product:

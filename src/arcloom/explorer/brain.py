@@ -1,7 +1,8 @@
 """The explorer: it learns from every step and chooses the next. It does no I/O.
 
 It keeps a graph of the level's boards, and rules that forecast boards not yet seen. To choose, it
-searches both for the untried action that promises most.
+searches both for the untried action that promises most. When that search drags on, routines take
+turns with it.
 """
 
 from collections import deque
@@ -16,11 +17,13 @@ from arcloom.explorer.dispositions import Dispositions
 from arcloom.explorer.goals.agenda import Agenda, Support
 from arcloom.explorer.goals.goal import Name
 from arcloom.explorer.node import Candidate, Edge, Node
+from arcloom.explorer.routines.rota import Rota
 from arcloom.explorer.rules.bodies import bodies_moved
 from arcloom.explorer.rules.motion import Effect
 from arcloom.explorer.rules.terrain import hidden_by
+from arcloom.explorer.rules.witness import Witness
 from arcloom.explorer.scene import Scene, scene_of
-from arcloom.explorer.search.backtrack import Timer, Undo, refill_of, starting_routes
+from arcloom.explorer.search.backtrack import Timer, refill_of, starting_routes
 from arcloom.explorer.search.best import Allowed, Route, Search, routes
 from arcloom.explorer.search.clicks import action_of
 from arcloom.explorer.search.forecasts import Forecaster
@@ -28,11 +31,11 @@ from arcloom.explorer.search.graph import BoardGraph
 from arcloom.explorer.thresholds import (
     MAX_SEEN,
     ROUTE_BOARDS,
-    SLACK,
     SMALL_SURPRISE,
 )
 from arcloom.runtime.gate import Move
 from arcloom.vision.objects.events import Change
+from arcloom.vision.objects.things import Thing
 from arcloom.vision.percept import Percept
 
 
@@ -44,6 +47,7 @@ class Idea(StrEnum):
     NOVELTY = auto()
     MEMORY = auto()
     TIMER = auto()
+    ROUTINES = auto()
 
 
 class Explorer:
@@ -55,7 +59,8 @@ class Explorer:
         self._without = without
         self.forecaster = Forecaster(self._random, forecasts=Idea.RULES not in without)
         self.proven: dict[Name, Support] = {}
-        self.undo = Undo()
+        self.rota = Rota(self._random)
+        self.witness = Witness()
         self.played: set[int] = set()
         """The ids of the actions that anyone has played."""
         self._plan: deque[tuple[Action, Node | None]] = deque()
@@ -63,6 +68,8 @@ class Explorer:
         self._aim: Candidate | None = None
         """What the plan's last action was chosen for."""
         self._why = ""
+        self._flickers: set[int] = set()
+        """What keys have been seen to play out and put back."""
         self._begun = False
 
     def learn(self, percept: Percept) -> None:
@@ -75,11 +82,11 @@ class Explorer:
             self._search.earn()
             self._tidy(percept)
             self._learn_step(percept)
+        self.rota.learn(percept, timed_out=self.timer.step == percept.step.index)
         self.last: Percept = percept
         self.played.add((percept.step.action or RESET).id)
         offered = percept.step.observation.available or range(1, len(ACTION_NAMES))
-        backtracks = (RESET.id,) if self.undo.works is False else (RESET.id, UNDO)
-        self.forecaster.offered = tuple(id_ for id_ in offered if id_ not in backtracks)
+        self.forecaster.offered = tuple(id_ for id_ in offered if id_ not in (RESET.id, UNDO))
 
     def choose(self, barred: Set[Action] = frozenset()) -> Move | None:
         """None if all is barred. A click with no x and y in `barred` stands for every click."""
@@ -91,11 +98,15 @@ class Explorer:
             return action not in barred and action_of(action.id) not in barred
 
         allowed = is_allowed if barred else None
-        if (key := self.forecaster.key_to_test(self.node)) and is_allowed(key):
-            return Move(key, why=f"Test what {key} does while the board looks like this.")
+        starts = self._starting_routes(allowed)
+        if Idea.ROUTINES not in self._without:
+            move = self.rota.choose(can_reset=any(route.action == RESET for route in starts))
+            if move and is_allowed(move.action):
+                self._plan.clear()
+                return move
         if not self._plan or not is_allowed(self._plan[0][0]):
             goal = self.agenda.review()
-            found = self._search.best(self._starting_routes(allowed), goal, allowed)
+            found = self._search.best(starts, goal, allowed)
             if found is None:
                 return self._retry(is_allowed)
             route, candidate = found
@@ -142,13 +153,13 @@ class Explorer:
         self.graph, self.node = graph, graph.start
         curious = Idea.NOVELTY not in self._without
         self._search = Search(self.forecaster, graph, self.dispositions, curious=curious)
-        self._lose_track()
+        self._plan.clear()
 
     def _tidy(self, percept: Percept) -> None:
         """Keep status bars out of the graph, and the graph within its memory."""
         if percept.bar_cells & ~self.graph.hidden:
             self.node = self.graph.hide(percept.bar_cells)[self.node]
-            self._lose_track()
+            self._plan.clear()
         if len(self.graph.seen) > MAX_SEEN:
             self._begin_graph(BoardGraph(self._opening, self.graph.hidden))
             self.node = self.graph.visit(scene_of(self.last.board, self.graph.hidden), self.last)
@@ -165,17 +176,13 @@ class Explorer:
         lost = lost or (action != RESET and self._timed_out(percept))
         if action == RESET and known:
             self.node = self.graph.start = self.graph.visit(scene, percept)
-            self.undo.past.clear()
             self._follow(action)
         elif action is None or lost:
             if not percept.died:
                 self.node = self.graph.visit(scene, percept)
-            self._lose_track()
+            self._plan.clear()
         elif percept.died:
             self._learn_death(action, percept.step.index)
-        elif action.id == UNDO and self.undo.works is not False:
-            self.node = self.undo.learn(scene, self.graph, percept)
-            self._follow(action)
         else:
             self._learn_move(action, percept, scene)
 
@@ -186,24 +193,24 @@ class Explorer:
         node, edge = self.node, self.node.edges.get(action)
         moved = [] if percept.scroll else bodies_moved(percept.events)
         effect = Effect(percept.step.index, node.scene, scene, node.under, moved)
-        roughly = edge is None and self._learn_first_try(action, percept, effect)
+        self.witness.note(self.forecaster.control_of(action, self._clicked(action)), effect)
+        if edge is None:
+            self._learn_first_try(action, percept, effect)
         under = hidden_by(moved, node.scene, node.under)
         self.node = self.graph.visit(scene, percept, node, under)
-        if self.node is not node:
-            self.undo.past.append(node)
         if edge and edge.to and edge.to.scene != scene:
             self.graph.split(node)
         node.record(action, Edge(self.node, refill_of(percept)))
         if self._plan and self._plan[0][0] == action:
             self.agenda.visit(self.node)  # What others play says nothing against a goal.
-        self._follow(action, node if roughly else None)
+        self._follow(action)
 
-    def _learn_first_try(self, action: Action, percept: Percept, effect: Effect) -> bool:
-        """Returns whether the lead body went where it was forecast to."""
+    def _learn_first_try(self, action: Action, percept: Percept, effect: Effect) -> None:
         candidate, noop = self._candidate(action), effect.before == effect.after
         if self._aim and len(self._plan) == 1 and self._plan[0][0] == action:
             self._aim.count_detour(candidate)
-        self.forecaster.learn(candidate, effect, self._surprise(effect), refill_of(percept))
+        surprise = self._surprise(percept, effect) * self.dispositions.alertness
+        self.forecaster.learn(candidate, effect, surprise, refill_of(percept))
         if candidate.trusted:
             held = candidate.moved_as_forecast(effect.after) or candidate.leads_to(effect.after)
             self.dispositions.note_forecast(held=held)
@@ -217,18 +224,24 @@ class Explorer:
         if Idea.GOALS not in self._without and not percept.scroll:
             gone = [e.was for e in percept.events if e.kind is Change.VANISHED and e.was]
             self.agenda.notice(effect, gone)
-        return not noop and candidate.moved_as_forecast(effect.after)
 
-    def _surprise(self, effect: Effect) -> float:
+    def _surprise(self, percept: Percept, effect: Effect) -> float:
         if not self.graph.has_seen(effect.after):
             return 1.0 if self.graph.novelty.has_new_cell(effect.after) else SMALL_SURPRISE
-        return 0.0
+        action, frames = percept.step.action, percept.step.observation.frames
+        if effect.before != effect.after or len(frames) < 3 or (action and action.id == CLICK):
+            return 0.0
+        # A key that plays something out and then puts it all back may be a trial run.
+        flicker = hash((frames[len(frames) // 2] != frames[-1]).tobytes())
+        new = flicker not in self._flickers
+        self._flickers.add(flicker)
+        return SMALL_SURPRISE * new
 
     def _learn_death(self, action: Action, step: int) -> None:
         if action not in self.node.edges:
             self.forecaster.learn_ending(self._candidate(action), step, won=False)
         self.node.record(action, Edge(None))
-        self._lose_track()
+        self._plan.clear()
 
     def _learn_win(self, action: Action, percept: Percept) -> None:
         candidate = self._candidate(action)
@@ -238,29 +251,10 @@ class Explorer:
             endings.append(scene_of(percept.solved, self.graph.hidden))
         self.agenda.explain_win(endings, self.graph.seen, percept.step.index)
 
-    def _follow(self, action: Action, roughly_from: Node | None = None) -> None:
-        """Drop the plan unless the step went as it foresaw, or roughly so and no worse."""
-        planned, expected = self._plan.popleft() if self._plan else (None, None)
-        if planned != action or expected is None:
+    def _follow(self, action: Action) -> None:
+        """Drop the plan unless the step went as it foresaw."""
+        if not self._plan or self._plan.popleft() != (action, self.node):
             self._plan.clear()
-        elif expected is not self.node:
-            goal, edge = self.agenda.current, self.node.edges.get(self._plan[0][0])
-            futile = edge is not None and edge.to in (None, self.node)
-            if (
-                roughly_from is None
-                or futile
-                or (
-                    goal
-                    and goal.gap(self.node)
-                    > max(map(goal.gap, (expected, roughly_from)))
-                    + SLACK / self.dispositions.alertness
-                )
-            ):
-                self._plan.clear()
-
-    def _lose_track(self) -> None:
-        self._plan.clear()
-        self.undo.past.clear()
 
     def _candidate(self, action: Action) -> Candidate:
         """`action` on the current board, with an up-to-date forecast."""
@@ -269,11 +263,13 @@ class Explorer:
             for candidate in node.candidates:
                 if candidate.action == action:
                     return candidate
-        thing = None
-        if action.x is not None and action.y is not None:
-            thing = self.last.thing_at(action.x, action.y)
         self.forecaster.find_bodies(node)
-        return self.forecaster.candidate(node, action, thing, self.graph)
+        return self.forecaster.candidate(node, action, self._clicked(action), self.graph)
+
+    def _clicked(self, action: Action) -> Thing | None:
+        if action.x is None or action.y is None:
+            return None
+        return self.last.thing_at(action.x, action.y)
 
     def _expectation(self, action: Action) -> str:
         if edge := self.node.edges.get(action):
@@ -284,7 +280,7 @@ class Explorer:
         return words.claim(candidate, self.node) if candidate else ""
 
     def _starting_routes(self, allowed: Allowed) -> list[Route]:
-        return starting_routes(self.node, self.graph, self.timer, self.undo, self.last, allowed)
+        return starting_routes(self.node, self.graph, self.timer, self.last, allowed)
 
     def _retry(self, is_allowed: Callable[[Action], bool]) -> Move | None:
         """With nothing untried in reach, something that the board doesn't show must matter."""

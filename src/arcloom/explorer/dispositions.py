@@ -10,7 +10,7 @@ class Dispositions:
     trust: float = 1.0
     """In its rules: how far it plans through forecasts, and how many may miss."""
     alertness: float = 1.0
-    """To surprise: how soon a miss ends a plan."""
+    """To surprise: how much it makes the like of its action worth."""
     curiosity: float = 1.0
     """The appetite for exploring, against pursuing a goal."""
     adapt: bool = False

@@ -1,8 +1,7 @@
 """The one table of the explorer's thresholds, weights and budgets.
 
-The dispositions scale a few. Trust divides RISK and IDLE_RISK, and multiplies MAX_DOUBT. Alertness
-divides SLACK, and multiplies what a miss adds to doubt. Curiosity multiplies NOVELTY and the
-actions spent away from goals, and divides GUESS_COST.
+The dispositions scale a few. Trust divides RISK and IDLE_RISK. Alertness multiplies each surprise.
+Curiosity multiplies NOVELTY and the actions spent away from goals.
 """
 
 # --- Playing and reporting ---
@@ -21,6 +20,9 @@ CHOICES_REMADE = 500
 MAX_VETOES = 64
 # A hypothesis is sound once it has held this many times, and as many again for each miss.
 SOUND = 3
+# An effect is put down to an action once it has begun this often just as that action did. Once is
+# enough for an arrow key's usual way.
+ONSETS = 2
 # A win is evidence enough for a goal that it met this fully.
 MET = 0.9
 # Of the kinds of thing never clicked, those that the table names.
@@ -30,8 +32,6 @@ MAX_UNTRIED = 6
 
 # Surprise is 1 where a cell takes a colour for the first time, and this for any other new sight.
 SMALL_SURPRISE = 0.4
-# A plan goes on past an inexact forecast unless that lost more ground than this.
-SLACK = 0.02
 # A route is sought among this many boards, which takes about a second.
 ROUTE_BOARDS = 1_500
 # Worth is measured in surprises. A board that is forecast but unvisited might still be the goal,
@@ -51,12 +51,8 @@ NOVELTY_FADE = 0.6
 LAYOUT_WEIGHT = 0.1
 # The novelty of the opening board, where nothing differs.
 LEAST_NOVELTY = 0.05
-# So many attempts of the same length, and none longer, show a timer that has no bar.
+# So many deaths on different boards, all as late as any attempt got, show a timer that has no bar.
 CLOCKED_DEATHS = 3
-# More undos in a row than this are seldom shorter than walking back.
-MAX_UNDOS = 8
-# Undo is given up after this many landings elsewhere in a row.
-MAX_UNDO_MISSES = 2
 # Values are logarithms. These weigh a board's novelty, and a route that may not hold.
 NOVELTY = 1.7
 RISK = 4.0
@@ -68,14 +64,16 @@ PROGRESS = 0.9
 LEAP = 3.0
 # Routes are tried in order of length, with the whole way to a goal reckoned at this many steps.
 HEADING = 15
+# A forecast that is sure to fail is reckoned at this many steps.
+DOUBT = 4
 # A longer route to a board is kept if it leaves this many more actions on the timer.
 SPARE = 10
-# Each action earns effort. Early actions decide the score, so a level starts with a full bank
-# unless a world model won the last. Imagining is paid in candidates, a share of the bank at a time.
-IMAGINING, IMAGINING_BANK = 4, 3_000
+# Each action earns effort. Early actions decide the score, so a level starts with a full bank.
+# Imagining is paid in candidates, a share of the bank at a time.
+IMAGINING, IMAGINING_BANK = 6, 4_000
 IMAGINING_SHARE = 0.3
 # Reach is paid in boards and candidates looked at. In debt, a search stays near.
-REACH, REACH_BANK = 35, 10_000
+REACH, REACH_BANK = 50, 10_000
 NEAR_REACH, FAR_REACH = 60, 3_000
 # Boards are imagined further if they promise to come within this much of the best candidate so far:
 # the first figure with an empty bank, the second with a full one.
@@ -91,9 +89,11 @@ MAX_SWITCHES = 8
 # A click that is less likely than this to do anything takes the room of several others.
 UNLIKELY = 0.2
 UNLIKELY_ROOM = 4
-# The prior chance of surprise: from a key or a doubtful step; from a forecast that is trusted; and
-# from walking into a wall.
+# The prior chance of surprise: from a key; from a step into untested colours; from a forecast that
+# is doubted or trusted; and from walking into a wall.
 KEY_PRIOR = 0.7
+UNTESTED_PRIOR = 1.0
+DOUBTED_PRIOR = 0.4
 TRUSTED_PRIOR = 0.1
 WALL_PRIOR = 0.01
 # Forecasts that hold less often than this are not planned through.
@@ -138,8 +138,15 @@ PATIENCE = 8
 # A goal explains a win if the winning board is nearer to it than nearly all of the latest were.
 BOARDS_COMPARED = 200
 NEARER_SHARE = 0.05
-# The weight of a goal that has won.
-PROVEN_WEIGHT = 8.0
+# It must also be this near. Being near to some rare thing is too easy, so that must be a hit.
+NEAR, HIT = 0.8, 0.2
+# Weights after a win: for the same goal again, for the same relation between other colours, and
+# for anything else.
+PROVEN_WEIGHT, KINDRED_SHARE, OTHER_SHARE = 8.0, 3.0, 0.3
+# A goal that came this near and didn't win is all but refuted.
+REACHED, REFUTED_SHARE = 0.02, 0.2
+# One piece that strays far shouldn't drown out the progress of the others.
+MAX_GAP = 2.0
 # On the log scale of a candidate's worth: reaching the goal outweighs any curiosity, and the square
 # root makes the last steps count most.
 PULL = 12.0
@@ -151,9 +158,41 @@ DISTANCES = 40
 # In cells of one colour: more than the first makes no target, and more than the second is scenery.
 TARGET_CELLS = 200
 SCENERY_CELLS = 600
-# More clusters of one colour than this are a texture.
-MAX_CLUSTERS = 12
-# First weights. A shared colour has 1, and a shared outline says more.
-SHAPE_WEIGHT = 3.0
+# More clusters of one colour than this are a texture, and a longer one is a border.
+MAX_CLUSTERS, MAX_SPAN = 12, 47
+# Specks of up to this many cells come and go as things turn or overlap.
+SPECK = 3
+# First weights. A shared colour has 1, and a shared outline says more, unless it is a block's.
+SHAPE_WEIGHT, TURNED_SHARE = 3.0, 0.3
 CLEAR_WEIGHT = 0.3
 RARE_WEIGHT = 0.2
+
+# --- Its routines ---
+
+# The actions that routines earn for each one of the search's: on a plain board, for their first
+# HOPEFUL actions of a level, and otherwise. They play once they have earned a SPELL.
+ROUTINE_SHARE, LEAST_SHARE = 1.5, 0.1
+HOPEFUL, SPELL = 400, 60
+# A board is plain if its tiles are this wide, or it has no more than this many patches.
+PLAIN_PITCH, PLAIN_PATCHES = 4, 10
+# The routine that won the last level opens the next, with this many tries.
+RETRIES = 3
+# Random play is every so many routines, from the fourth, and lasts this many actions.
+DABBLE_TURNS, DABBLES = 6, 100
+# So many draws that give no untried routine mean that few are left.
+DRAWS = 12
+# A routine goes round twice, as the last chore may have opened the way for the first.
+LAPS = 2
+MAX_ROUTINE = 200
+# The presses of ACTION5 for one that has to be held down.
+HOLD = 8
+# A colour in more places than the first is floor or wall, and than the second is no path's end.
+MAX_PLACES, MAX_ENDS = 24, 2
+# A place is given up after this many ways there have gone astray.
+MAX_MISSTEPS = 8
+# What a step onto each costs a walk, in steps on the floor. A wall may be a door.
+THING_COST, WALL_COST, DEADLY_COST = 3, 20, 100
+# Few games have under eight tiles a side. This share of a board's edges lies between its tiles.
+MAX_PITCH, ALIGNED = 8, 0.9
+# Status is drawn within this many cells of the border.
+RIM = 3

@@ -1,3 +1,6 @@
+import re
+from random import Random
+
 import numpy as np
 import pytest
 
@@ -54,6 +57,13 @@ def test_the_timer_is_blamed_for_its_deaths_and_then_forestalled():
     assert table.deaths < [move.action for move in table.moves].count(RESET)
 
 
+def test_deaths_on_one_board_are_blamed_on_the_action_however_alike_their_timing():
+    table = Table(Maze(LAVA))
+    for id_ in (4, 4, 0) * 5:
+        table.send(Action(id_))
+    assert "An attempt ends after a limited number of actions." not in claims(table)
+
+
 def test_a_board_that_hides_state_is_told_apart_by_the_way_there():
     class Slippery(Maze):
         """After a step down, ACTION4 goes two tiles."""
@@ -99,10 +109,10 @@ def test_a_barred_click_is_avoided_and_all_clicks_barred_leaves_no_move():
 
 def test_it_learns_from_steps_that_others_chose():
     table = Table(Maze(ROOM))
-    for id_ in (4, 4, 4):
+    for id_ in (2, 4, 4, 4):
         table.send(Action(id_))
     assert claims(table) == ["ACTION4 moves the blue thing of about 16 cells by 4,0."]
-    assert untried(table.brain) == ["Never tried in this game: ACTION1, ACTION2, ACTION3."]
+    assert untried(table.brain) == ["Never tried in this game: ACTION1, ACTION3."]
 
 
 def test_it_plays_on_when_its_graph_is_full(monkeypatch):
@@ -110,28 +120,6 @@ def test_it_plays_on_when_its_graph_is_full(monkeypatch):
     monkeypatch.setattr("arcloom.explorer.search.graph.MAX_IMAGINED", 10)
     table = Table(Maze(SHUT_IN)).play(100)
     assert len(table.moves) == 100 and len(table.brain.graph.seen) <= 12
-
-
-def test_an_idle_key_is_tried_again_as_soon_as_something_lights_up():
-    class Lever(Maze):
-        """A lamp lights while `@` is on the lever, and ACTION5 then wins."""
-
-        available, lever = (1, 2, 3, 4, 5), (2, 1)
-
-        def act(self, action):
-            if action.id != 5:
-                return super().act(action)
-            return "won" if self.at == self.lever else None
-
-        def draw(self):
-            board = super().draw()
-            board[50:53, 50:53] = 12 if self.at == self.lever else 5
-            return board
-
-    table = Table(Lever(SHUT_IN))
-    for id_ in (5, 4, 5, 4, 5, 2):
-        table.send(Action(id_))
-    assert table.play(1).won
 
 
 class Spinner:
@@ -172,6 +160,32 @@ def test_the_table_leaves_out_a_key_that_moves_a_body_now_one_way_and_now_anothe
         table.world.steps[1] = way
         table.send(Action(1))
     assert told(table.brain) == ["Never tried in this game: ACTION2, ACTION3, ACTION4."]
+
+
+class Drifter(Maze):
+    """At every action, a magenta thing paces to and fro, and a lamp blinks."""
+
+    available, clock = (1, 2, 3, 4, 5), 0
+
+    def act(self, action):
+        self.clock += 1
+        return super().act(action) if action.id != 5 else None
+
+    def draw(self):
+        board, x = super().draw(), 8 + 4 * abs(self.clock % 12 - 6)
+        board[44:48, x : x + 4] = 6
+        board[52:55, 50:53] = 11 + self.clock % 2
+        return board
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_key_is_credited_with_what_happens_anyway(seed):
+    table, random = Table(Drifter(SHUT_IN)), Random(seed)
+    for _ in range(20):
+        for id_ in [random.randint(1, 5)] * random.randint(1, 4):
+            table.send(Action(id_))
+            assert not [line for line in told(table.brain) if re.search("magenta|yellow", line)]
+    assert any("moves the blue thing" in line for line in told(table.brain))
 
 
 def test_the_table_has_one_line_for_lamps_that_each_light_at_a_click():

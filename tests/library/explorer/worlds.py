@@ -7,7 +7,7 @@ from arcloom.explorer.brain import Explorer
 from arcloom.vision.perceiver import Perceiver
 
 TILE, MARGIN = 4, 8
-COLOURS = {"#": 5, ".": 1, "@": 9, "*": 14, "!": 8}
+COLOURS = {"#": 5, ".": 1, "@": 9, "*": 14, "!": 8, "o": 11}
 STEPS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
 
 

@@ -11,9 +11,15 @@ from arcloom.explorer.rules.motion import Effect
 from arcloom.explorer.scene import Scene
 from arcloom.explorer.thresholds import (
     BOARDS_COMPARED,
+    HIT,
+    KINDRED_SHARE,
+    NEAR,
     NEARER_SHARE,
+    OTHER_SHARE,
     PATIENCE,
     PROVEN_WEIGHT,
+    REACHED,
+    REFUTED_SHARE,
 )
 from arcloom.vision.objects.things import Thing
 
@@ -79,7 +85,8 @@ class Agenda:
         for goal in self.goals:
             gap = min(goal.measure(scene) for scene in endings)
             nearer = sum(goal.gap(node) < gap for node in latest)
-            if gap < 1 and nearer <= NEARER_SHARE * len(latest):
+            near = gap < (HIT if goal.relation is Relation.RARE else NEAR)
+            if near and nearer <= NEARER_SHARE * len(latest):
                 self.proven[goal.name] = Support(1 - gap, step)
 
     def _pick(self) -> None:
@@ -97,6 +104,7 @@ class Agenda:
     def _weights(self) -> dict[Goal, float]:
         relations = {relation for relation, _ in self.proven if relation in KINDRED}
         supports = {goal: self.proven.get(goal.name) for goal in self.goals}
+        recognised = any(s and s.closeness > 1 - HIT for s in supports.values())
         weights = {}
         for goal, support in supports.items():
             if goal.relation in relations and len(goal.measures) > 1:
@@ -104,7 +112,10 @@ class Agenda:
             elif support:
                 weights[goal] = PROVEN_WEIGHT * support.closeness**2
             else:
-                weights[goal] = goal.weight
+                kindred = goal.relation in relations and not recognised
+                share = KINDRED_SHARE if kindred else OTHER_SHARE if self.proven else 1.0
+                share *= REFUTED_SHARE if goal.best < REACHED else 1
+                weights[goal] = goal.weight * share
         return weights
 
 

@@ -13,10 +13,13 @@ from arcloom.explorer.scene import Scene
 from arcloom.explorer.thresholds import (
     CLEAR_WEIGHT,
     MAX_CLUSTERS,
+    MAX_SPAN,
     RARE_WEIGHT,
     SCENERY_CELLS,
     SHAPE_WEIGHT,
+    SPECK,
     TARGET_CELLS,
+    TURNED_SHARE,
 )
 from arcloom.vision.objects.cells import Cells, around, box_of, islands, union
 from arcloom.vision.objects.things import Layers, Thing
@@ -62,7 +65,11 @@ class Guesser:
         if pivot_of(was, now) or (plain and was.look != now.look and was.cells & now.cells):
             return False  # It only turned.
         self._looks.add(was.look.layers)
-        self._looks.update(((colour, _cornered(cells)),) for colour, cells in was.layers)
+        self._looks.update(
+            ((colour, _cornered(cells)),)
+            for colour, cells in was.layers
+            if cells.bit_count() > SPECK
+        )
         surprise = False
         for colour, cells in was.layers:
             start, known = self._opening[colour], self._moved.get(colour, 0)
@@ -74,7 +81,7 @@ class Guesser:
 
     def _notice_loss(self, thing: Thing, after: Scene) -> bool:
         lost = self._opening[thing.colour].bit_count() - after[thing.colour].bit_count()
-        if thing.colour in self._cleared or lost < thing.size:
+        if thing.colour in self._cleared or not lost >= thing.size > SPECK:
             return False
         self._cleared.add(thing.colour)
         return True
@@ -97,7 +104,10 @@ class Guesser:
             clusters = self._still(colour) if colour != mover else ()
             if alike := [cluster for cluster in clusters if _outline(cluster) in outlines]:
                 relation, region = Relation.SHAPE, union(alike)
-                weight = SHAPE_WEIGHT / len(alike)
+                weight = 1.0 if alike[0] == box_of(alike[0]).cells else SHAPE_WEIGHT
+                if all(_cornered(cluster) not in self._shapes[mover] for cluster in alike):
+                    weight *= TURNED_SHARE
+                weight /= len(alike)
             elif clusters and cells.bit_count() < TARGET_CELLS and colour not in self._moved:
                 relation, region = Relation.RARE, union(box_of(c).cells for c in clusters)
                 weight = RARE_WEIGHT / len(clusters) / len(self._moved)
@@ -132,7 +142,9 @@ def _clusters(cells: Cells) -> tuple[Cells, ...]:
     """Groups of cells with at most one cell between them, such as a dotted ring."""
     found = []
     for island in islands(cells | (cells << 1 | cells << SIZE) & around(cells)):
-        found.append(island & cells)
+        box = box_of(island)
+        if max(box.width, box.height) <= MAX_SPAN:
+            found.append(island & cells)
         if len(found) > MAX_CLUSTERS:
             return ()
     return tuple(found)

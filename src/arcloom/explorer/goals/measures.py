@@ -10,6 +10,7 @@ import numpy as np
 
 from arcloom.arena.types import SIZE
 from arcloom.explorer.scene import Scene
+from arcloom.explorer.thresholds import MAX_GAP
 from arcloom.vision.objects.cells import Cells, cells_of, mask_of, union
 from arcloom.vision.objects.things import Layers
 
@@ -38,7 +39,7 @@ class Pull:
         covered = union(hidden for colour, hidden in under if colour == self.colour)
         shown = (cells ^ self.marks) | (cells & self.marks & covered)
         lost = max(0, self.size - shown.bit_count())
-        return (distance(cells, self.region) / self.reach + lost) / self.size
+        return min(MAX_GAP, (distance(cells, self.region) / self.reach + lost) / self.size)
 
 
 @dataclass(frozen=True, slots=True)

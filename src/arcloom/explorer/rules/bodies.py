@@ -77,6 +77,12 @@ def pivot_of(was: Thing, now: Thing) -> Point | None:
     return None
 
 
+def way_of(was: Thing, now: Thing) -> Point:
+    """How far it went, which is nowhere if it turned on the spot."""
+    turned = now.look in was.look.turns and pivot_of(was, now)
+    return (0, 0) if turned else (now.x - was.x, now.y - was.y)
+
+
 def corner_after(body: Thing, look: Look, pivot: Point) -> Point:
     """Where the body's corner lies once it has taken that look on the spot."""
     old, new = body.look.box, look.box

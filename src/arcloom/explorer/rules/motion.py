@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from arcloom.explorer.rules.bodies import Bodies, Body, Build, Moved, corner_after, pivot_of
+from arcloom.explorer.rules.bodies import Bodies, Body, Build, Moved, corner_after, pivot_of, way_of
 from arcloom.explorer.rules.shift import Shift, Stride
 from arcloom.explorer.rules.terrain import EDGE, Encounter, Terrain, encounter_of
 from arcloom.explorer.scene import Scene, cells_under, fits, layers_in, painted, placed, shows
@@ -14,8 +14,8 @@ from arcloom.vision.objects.cells import Cells
 from arcloom.vision.objects.things import Layers, Look, Thing
 
 # What the API says ACTION1 to ACTION4 stand for. It is only a first guess.
-ARROWS: dict[Hashable, tuple[int, int]] = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
-OPPOSITE: dict[Hashable, int] = {1: 2, 2: 1, 3: 4, 4: 3}
+ARROWS = {1: (0, -1), 2: (0, 1), 3: (-1, 0), 4: (1, 0)}
+OPPOSITE = {1: 2, 2: 1, 3: 4, 4: 3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +101,7 @@ class Motion:
             self.bodies.note(now.look)
             if control in ARROWS and self._patrols(control, build, was, now, effect):
                 continue
-            if not strides or not _turned(was, now):
+            if not strides or way_of(was, now) != (0, 0):
                 self._confirm(control, build, was, now, effect)
         self.terrain.uncover(effect.moved, effect.under, effect.after)
 
@@ -143,7 +143,7 @@ class Motion:
         self, control: Hashable, build: Build, was: Thing, now: Thing, effect: Effect
     ) -> None:
         pivot = pivot_of(was, now) if now.look in was.look.turns else None
-        move = (build, 0, 0) if pivot else (build, now.x - was.x, now.y - was.y)
+        move = (build, *way_of(was, now))
         shift = next((s for s in self.shifts[control] if (s.build, s.dx, s.dy) == move), None)
         if shift is None:
             self._obedience[build] *= 1 - OBEDIENCE_RATE
@@ -156,10 +156,15 @@ class Motion:
         encounter = encounter_of(was, now, effect.before)
         self.version += self.terrain.note(encounter, effect.step, passed=True)
         self.version += len(shift.turns) - turns
-        if control in ARROWS and shift.held == 1 and (shift.dx or shift.dy):
+        if (
+            isinstance(control, int)
+            and control in ARROWS
+            and shift.held == 1
+            and (shift.dx or shift.dy)
+        ):
             self._guess_other_arrows(control, shift)
 
-    def _guess_other_arrows(self, key: Hashable, shift: Shift) -> None:
+    def _guess_other_arrows(self, key: int, shift: Shift) -> None:
         """A body that obeys one arrow key probably obeys the others."""
         for guess in self.shifts[OPPOSITE[key]]:
             if guess.build == shift.build and not guess.held:
@@ -184,12 +189,6 @@ class Motion:
         self._obedience[shift.build] += OBEDIENCE_RATE * (held - self._obedience[shift.build])
         # The largest first, so that a body with its load is matched before the body alone.
         self.shifts[control].sort(key=lambda known: (-known.build[1], -known.weight))
-
-
-def _turned(was: Thing, now: Thing) -> bool:
-    """On the spot. What grows or shrinks at one end also keeps a corner, but may be on its way."""
-    stayed = (was.x, was.y) == (now.x, now.y)
-    return stayed or (now.look in was.look.turns and pivot_of(was, now) is not None)
 
 
 def _subjects(shift: Shift, bodies: list[Body]) -> list[Thing]:

@@ -17,6 +17,7 @@ from arcloom.explorer.novelty import novelty_of
 from arcloom.explorer.search.forecasts import Forecaster
 from arcloom.explorer.search.graph import BoardGraph
 from arcloom.explorer.thresholds import (
+    DOUBT,
     FAR_REACH,
     HEADING,
     IDLE_RISK,
@@ -77,7 +78,7 @@ def routes(starts: list[Route], allowed: Allowed, goal: Goal | None = None) -> I
             then = refill or left - 1
             if then > enough.get(to, 0) and (allowed is None or allowed(action)):
                 sure = belief * (record.held + 1) / (record.tries + 1) if record else belief
-                rank = length + 1 + (HEADING * goal.gap(to) if goal else 0)
+                rank = length + 1 + DOUBT * (1 - sure) + (HEADING * goal.gap(to) if goal else 0)
                 step = Route(to, length + 1, then, action, route, sure)
                 heappush(heap, (rank, next(order), step))
 

@@ -18,6 +18,7 @@ from arcloom.explorer.thresholds import (
     UNLIKELY,
     UNLIKELY_ROOM,
 )
+from arcloom.vision.objects.cells import Cells
 from arcloom.vision.objects.things import Thing
 
 action_of = cache(Action)
@@ -36,12 +37,13 @@ def switches_on(node: Node, live: list[Thing]) -> Iterator[tuple[Action, Thing]]
 
 
 def clicks_on(
-    node: Node, tallies: Mapping[Hashable, Tally], random: Random
+    node: Node, hidden: Cells, tallies: Mapping[Hashable, Tally], random: Random
 ) -> Iterator[tuple[Action, Thing]]:
     """Untried clicks, the likelier kinds first. One thing stands for a kind until it reacts."""
     kinds: dict[int, list[Thing]] = defaultdict(list)
     for thing in node.things:
-        kinds[thing.look.kind].append(thing)
+        if not hidden >> SIZE * thing.y + thing.x & 1 or thing.backdrop:
+            kinds[thing.look.kind].append(thing)
     ranked = [(_chance(twins[0], tallies), twins) for twins in kinds.values()]
     ranked.sort(key=lambda entry: -entry[0] * (UNLIKELY + random.random()))
     room = MAX_CLICKS

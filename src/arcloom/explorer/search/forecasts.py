@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from random import Random
 
-from arcloom.arena.types import CLICK, INTERACT, SIZE, Action
+from arcloom.arena.types import CLICK, SIZE, Action
 from arcloom.explorer.node import Candidate, Node, Tally
 from arcloom.explorer.rules.bodies import Body
 from arcloom.explorer.rules.motion import Effect, Motion
@@ -16,10 +16,12 @@ from arcloom.explorer.search.clicks import action_of, clicks_on, prior_of, switc
 from arcloom.explorer.search.graph import BoardGraph
 from arcloom.explorer.thresholds import (
     BELIEVED,
+    DOUBTED_PRIOR,
     KEY_PRIOR,
     RARE_CELLS,
     TRUSTED,
     TRUSTED_PRIOR,
+    UNTESTED_PRIOR,
     WALL_PRIOR,
 )
 from arcloom.vision.objects.cells import union
@@ -67,7 +69,7 @@ class Forecaster:
         actions: list[tuple[Action, Thing | None]]
         actions = [(action_of(id_), None) for id_ in self.offered if id_ != CLICK]
         if CLICK in self.offered and node.seen:
-            actions += clicks_on(node, self.tallies, self._random)
+            actions += clicks_on(node, graph.hidden, self.tallies, self._random)
         elif CLICK in self.offered:
             actions += switches_on(node, list(self.live.values()))
         node.candidates = [
@@ -79,37 +81,25 @@ class Forecaster:
         node.bounds.clear()
         node.link()
 
-    def key_to_test(self, node: Node) -> Action | None:
-        """A key with no known use, if something is newly lit; or ACTION5, before a first plan.
-
-        Trying it here costs one action, and coming back for it would cost many.
-        """
-        shifts = self.motion.shifts
-        for key in self.offered:
-            if key == CLICK or shifts.get(key) or action_of(key) in node.edges:
-                continue
-            tally = self.tallies[key]
-            first = key == INTERACT and not tally.tries and any(shifts.values())
-            lit = node.mode and not self.tallies[key, node.mode].tries
-            idle = 2 * tally.noops >= tally.tries
-            if (first or lit) and idle and not self.repaints.match(key, FIXED, node.scene):
-                return action_of(key)
-        return None
-
     def find_bodies(self, node: Node) -> list[Body]:
         """An imagined board keeps the bodies that its forecast moved there."""
         if node.seen or node.bodies is None:
             node.bodies = self.motion.bodies.on(node.scene, node.things)
         return node.bodies
 
+    def control_of(self, action: Action, thing: Thing | None) -> Hashable:
+        """The key, or the spot where the clicked thing lies."""
+        if thing is None:
+            return action.id
+        look = thing.look
+        return (self._level, look.kind, FIXED if look.backdrop else (thing.x, thing.y))
+
     def candidate(
         self, node: Node, action: Action, thing: Thing | None, graph: BoardGraph
     ) -> Candidate:
         """The action with its forecast, if any hypothesis speaks for it, and its tallies."""
-        if thing is None:
-            candidate = Candidate(action, None, action.id, KEY_PRIOR)
-        else:
-            candidate = Candidate(action, thing, self._spot(thing), prior_of(thing))
+        prior = prior_of(thing) if thing else KEY_PRIOR
+        candidate = Candidate(action, thing, self.control_of(action, thing), prior)
         situations = (
             self._forecast_repaint(candidate, node, graph)
             or self._forecast_motion(candidate, node, graph)
@@ -214,14 +204,17 @@ class Forecaster:
             bumps = self.tallies[lead.encounter]
             if not going or 2 * bumps.noops >= bumps.tries:
                 # A rare colour that stops a body may be a door, which opens some day.
-                door = _meets_rarity([lead], scene)
+                door = any(
+                    c != EDGE and scene[c].bit_count() < RARE_CELLS for c in lead.encounter.ahead
+                )
                 candidate.prior = TRUSTED_PRIOR if door else WALL_PRIOR
                 return [lead] if door else []
         passes, shift = going[0].passes, going[0].shift
         # One click that moved something may have been the second half of a selection.
         shown = shift.held > 1 or not candidate.thing
         candidate.trusted = bool(passes) and shift.weight > TRUSTED and shown
-        candidate.prior = TRUSTED_PRIOR if candidate.trusted else KEY_PRIOR
+        doubted = DOUBTED_PRIOR if passes else UNTESTED_PRIOR
+        candidate.prior = TRUSTED_PRIOR if candidate.trusted else doubted
         return going
 
     def _imagine(
@@ -252,10 +245,6 @@ class Forecaster:
         if thing and cells & thing.cells:
             self.repaints.add(("kind", thing.kind), _anchor(thing), cells, effect)
 
-    def _spot(self, thing: Thing) -> Hashable:
-        look = thing.look
-        return (self._level, look.kind, FIXED if look.backdrop else (thing.x, thing.y))
-
 
 def _situations(candidate: Candidate, mode: Hashable, level: int) -> list[Hashable]:
     """For an action with no forecast."""
@@ -281,11 +270,6 @@ def _surroundings(stride: Stride, scene: Scene) -> Layers:
         for colour, plane in enumerate(scene)
         if (near := plane & window) and plane.bit_count() < RARE_CELLS // 2
     )
-
-
-def _meets_rarity(strides: list[Stride], scene: Scene) -> bool:
-    colours = [colour for stride in strides for colour in stride.encounter.ahead if colour != EDGE]
-    return any(scene[colour].bit_count() < RARE_CELLS for colour in colours)
 
 
 def _anchor(thing: Thing | None) -> Point:

@@ -1,0 +1,1 @@
+"""Routines such as "visit every yellow tile, then the green one", for what boards don't show."""
