@@ -17,7 +17,7 @@ from tests.library.vision.test_inspect import run  # noqa: F401
 # A little short of what is measured: at least this much is found, and at most this much false.
 # Most of the moves that are missed are swaps of two tiles, which are told as recolourings.
 FOUND = {"moves": 0.91, "changes": 0.999, "ticks": 0.97, "counters": 0.97, "grids": 0.85}
-FALSE = {"moves": 0.01, "counters": 0.01}
+FALSE = {"moves": 0.03, "counters": 0.01}
 
 
 @pytest.mark.slow

@@ -40,6 +40,8 @@ STRAY_PENALTY = 4
 MAX_SLIP = 3
 # The edge of a light is at least this long.
 MIN_EDGE = 16
+# The scene fills this share of a light's box. Pieces on a plain ground fill less.
+MIN_LIT = 0.4
 # The views that a map keeps, at 4 kB each.
 MAX_VIEWS = 64
 
@@ -104,7 +106,7 @@ def darkness(old: Planes, new: Planes, changed: Cells) -> int | None:
         return None
     box = box_of(edge)
     scene, beyond = box.cells & ~dark & ~changed, EVERYWHERE ^ box.cells
-    is_lit = 4 * scene.bit_count() > box.width * box.height
+    is_lit = scene.bit_count() > MIN_LIT * box.width * box.height
     is_ringed = 4 * (beyond & dark).bit_count() > 3 * beyond.bit_count()
     bearer = box.cells & changed & ~edge
     if not (is_lit and is_ringed and bearer) or sum(bool(plane & scene) for plane in new) < 3:

@@ -57,7 +57,14 @@ def _suspects(ledger: Ledger) -> list[Track]:
 def _of_parts(tracks: list[Track], guesser: Guesser, ledger: Ledger) -> list[Guess]:
     parts = [part for t in tracks if t.cells for part in parts_of(t, ledger.lost, ledger.diff)]
     del parts[MAX_FOLLOWED:]
-    return [guess for p in parts for guess in guesser.sightings(p, p.thing.look, Turn.NONE)]
+    guesses = [guess for p in parts for guess in guesser.sightings(p, p.thing.look, Turn.NONE)]
+    # Parts are small and many, so some always match far off by chance.
+    return [
+        Guess(part, form)
+        for part, form, _, _ in guesses
+        if prices.of_way(part, (form.x - part.thing.x, form.y - part.thing.y), ledger.diff)
+        < prices.ASLANT
+    ]
 
 
 def _choose(

@@ -216,7 +216,11 @@ class Ledger:
         ends = (track.cells, diff.old[thing.colour]), (shown, diff.new[thing.colour])
         others = ~self._sprites
         cuts = sum(bool(beside(own & plane) & plane & others & ~own) for own, plane in ends)
-        return prices.of_name(track, diff) + prices.CUT * cuts * max(cuts, odds)
+        # One of many floor tiles seems to trade places with whatever steps on it.
+        is_trodden = not track.cells & self.lost and not shown & ~self._left
+        return prices.of_name(track, diff) * (1 + 2 * is_trodden) + prices.CUT * cuts * max(
+            cuts, odds
+        )
 
     def _with_escort(self, guess: Guess, source: Cells, shown: Cells) -> tuple[Cells, Cells]:
         """With the cells beside it that went along, and so are parts of one sprite.

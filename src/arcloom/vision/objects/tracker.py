@@ -164,10 +164,6 @@ class Tracker:
 
     def _edge_of_light(self, diff: Difference) -> Cells:
         """What darkness took or gave up, which needs no move to explain it."""
-        # A light shows floors and walls, where a large piece on a plain ground shows itself.
-        terrain = diff.changed & diff.old_floor & diff.new_floor
-        if 5 * terrain.bit_count() < diff.changed.bit_count():
-            return 0
         if (dark := darkness(diff.old, diff.new, diff.changed)) is not None:
             self._dark = dark
         if self._dark is None:
@@ -208,8 +204,8 @@ class Tracker:
         if any(not new.cells & ~(diff.changed | diff.fresh) for new in come):
             self._recognise(come, diff.new)
         taken |= {track.thing.id for track in news}
-        # A part that slid out of a patch stays a part of it, and leaves it the id.
-        rests = {old.thing.id for old in olds if old.cells & ~diff.changed & ~claimed and old.plain}
+        # A part that left a thing leaves it the id.
+        rests = {old.thing.id for old in olds if old.cells & ~diff.changed & ~claimed}
         for pair in sorted((p for p in pairs if p.moved), key=lambda p: -p.was.thing.size):
             if pair.was.thing.id in taken or (pair.was.thing.id in rests and not pair.was.whole):
                 pair.now.name(self._ids.new())
