@@ -114,3 +114,8 @@ def test_the_map_keeps_no_outline_of_where_the_hero_stood():
     for x in range(10, 101, 10):
         film.show(outlined(x))
     assert (film.latest.map.pixels[31:36, 49:120] == WORLD[31:36, 49:120]).all()
+
+
+def test_a_view_that_jumps_by_nearly_its_width_is_a_new_scene():
+    film = Film(view(0))
+    assert [film.tell(view(x)) for x in (58, 116, 56)] == ["the scene is new"] * 3
