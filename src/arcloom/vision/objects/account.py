@@ -35,7 +35,7 @@ def account_of(ledger: Ledger) -> list[Pair] | None:
         taken += _choose(ledger, guesses, suspects)
         patches = [track for track in _suspects(ledger) if track.plain]
         taken += _choose(ledger, _of_parts(patches, guesser, ledger), [])
-    if _is_new_scene(ledger, sum(offer.price for offer, _ in taken)):
+    if _is_new_scene(ledger, sum(offer.price for offer, pair in taken if pair.moved)):
         return None
     return loops + _without_scraps(ledger, taken)
 
@@ -113,9 +113,11 @@ def _without_scraps(ledger: Ledger, taken: list[tuple[Offer, Pair]]) -> list[Pai
 
 def _is_new_scene(ledger: Ledger, spent: float) -> bool:
     diff = ledger.diff
-    if spent + prices.corners(ledger.gained) < prices.NEW_SCENE / 2:
+    if spent + prices.corners(ledger.gained) < prices.NEW_SCENE / 4:
         return False
     backdrop = commonest(diff.new, EVERYWHERE)
-    planes = [plane for colour, plane in enumerate(diff.new) if colour != backdrop]
-    stayed = prices.length(planes, ~(diff.changed | diff.hidden))
-    return spent + prices.length(planes, ledger.gained) > prices.NEW_SCENE + stayed
+    old, new = ([*planes[:backdrop], *planes[backdrop + 1 :]] for planes in (diff.old, diff.new))
+    come = prices.length(new, ledger.gained)
+    gone = prices.length(old, ledger.lost & diff.new[backdrop])
+    stayed = prices.length(new, ~(diff.changed | diff.hidden))
+    return spent + come + min(come, gone) > prices.NEW_SCENE + stayed
