@@ -43,7 +43,7 @@ def sweep(
     note(f"The curves are in {shown(str(picture_of(runs[0])))}, and under `arcloom ui`.")
     if any(arm.unfinished for arm in found.arms):
         again = ["arcloom", "sweep", str(file), *(("--name", name) if name else ())]
-        note(f"To go on, mend the cause or raise the cap, then: {shlex.join(again)}")
+        note(f"To go on, with a higher cap if that was reached: {shlex.join(again)}")
     for notice in filter(None, map(open_card_notice, runs)):
         note(notice)
     raise Exit(1 if any(arm.failed for arm in found.arms) else 0)

@@ -82,6 +82,16 @@ def test_paths_start_from_the_file_and_old_plays_never_pass_for_an_edited_one():
     assert command("sweep", "lab/my try.toml", "--name", "again").code == 0
 
 
+def test_an_arm_that_fails_gives_no_verdict_and_goes_on_once_it_is_mended():
+    text = QUICK + '[arms.base]\n[arms.mine]\nplayer = "mine.py:walk"'
+    Path("mine.py").write_text("def walk(seen): return seen.bord")
+    said = swept(text)
+    assert said.code == 1 and "No verdict: plays of mine" in said.out and "bord" in said.out
+    Path("mine.py").write_text("def walk(seen): return 1")
+    said = swept(text)
+    assert said.code == 0 and "mine: Resumed after a change to mine.py." in said.out
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
