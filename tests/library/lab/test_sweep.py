@@ -42,6 +42,7 @@ def starts(run, play):
         return [logged.time for logged in log.events(Started)]
 
 
+@pytest.mark.slow
 def test_a_clear_lead_over_all_is_best_and_compare_says_the_same(home):
     arms = {"a": {"player": pacer}, "b": {"player": solver}, "c": {"player": pacer}}
     found = arcloom.sweep(arms, games=["keys"], seeds=7, max_actions=7, workers=1, name="s")
@@ -168,6 +169,7 @@ def test_one_cap_covers_the_whole_sweep_and_a_cut_sweep_has_no_verdict():
         assert len(model.requests) == 4
 
 
+@pytest.mark.slow
 def test_arms_start_from_a_level_or_from_a_step_of_an_earlier_run(home):
     arcloom.play("keys", player=solver, max_actions=6, name="before")
     arms = {"same": {}, "other": {"player": pacer}}
