@@ -137,8 +137,8 @@ def cautions(
         if alone := [game for game in own if game not in shared]:
             yield f"Left out, since not all played them: {name}'s {', '.join(alone)}."
         if cut := cut_off(run):
-            plays = counted(len(cut), "play")
-            yield f"{name} has {plays} unfinished or failed, counted as far as played. {cut[0].reason}".strip()
+            plays = f"{counted(len(cut), 'play')} unfinished or failed"
+            yield f"{name} has {plays}, counted as far as played. {cut[0].reason}".strip()
         if wrong := [p.play for p in run.plays if p.verified and p.verified.differs_at is not None]:
             yield f"A replay of {name} differed: {', '.join(wrong)}."
         if not run.record["journal"] and run.journal == "warm" and len(run.games) > len(own):

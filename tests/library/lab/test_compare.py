@@ -1,6 +1,7 @@
 """`arcloom runs compare`."""
 
 import random
+import shutil
 from pathlib import Path
 
 import pytest
@@ -71,6 +72,15 @@ def test_a_gain_from_the_journal_is_credited_to_it_and_to_nothing_else():
     assert found.best == "after" and "The journal did it: after read" in found.verdict
     found = arcloom.compare("before", "hot")
     assert found.best is found.ahead is None and "arcloom sweep" in found.verdict
+
+
+def test_runs_of_the_last_release_compare_with_new_ones(home):
+    shutil.copytree(Path(__file__).parents[1] / "stored/release_2", home.parent, dirs_exist_ok=True)
+    arcloom.fork("planned", step=1, graph="explorer", max_actions=2, name="new")
+    found = arcloom.compare("planned", "forked", "new")
+    assert "code_version" in found.differences and "level" not in found.differences
+    assert not [name for name in found.differences if name.startswith("file")]
+    assert found.arms[0].curve[-1][1] == found.arms[0].score
 
 
 def test_the_intervals_are_those_of_the_t_tests():
