@@ -120,4 +120,4 @@ def _is_new_scene(ledger: Ledger, spent: float) -> bool:
     come = prices.length(new, ledger.gained)
     gone = prices.length(old, ledger.lost & diff.new[backdrop])
     stayed = prices.length(new, ~(diff.changed | diff.hidden))
-    return spent + come + min(come, gone) > prices.NEW_SCENE + stayed
+    return spent + come + min(come, gone) > prices.NEW_SCENE + prices.RETOLD * stayed
