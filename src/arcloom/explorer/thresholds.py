@@ -179,7 +179,7 @@ PLAIN_PITCH, PLAIN_PATCHES = 4, 10
 RETRIES = 3
 # Random play is every so many routines, from the fourth, and lasts this many actions.
 DABBLE_TURNS, DABBLES = 6, 100
-# So many draws that give no untried routine mean that few are left.
+# The next routine is the first of this many draws that has been tried least.
 DRAWS = 12
 # A routine goes round twice, as the last chore may have opened the way for the first.
 LAPS = 2

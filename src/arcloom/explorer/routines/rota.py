@@ -108,7 +108,7 @@ class Rota:
         if turn >= DABBLE_TURNS * (self._tried[AT_RANDOM] + 0.5):
             return AT_RANDOM
         drawn = (self._draw(turn + n) for n in range(DRAWS))
-        return next((routine for routine in drawn if routine not in self._tried), AT_RANDOM)
+        return min(filter(None, drawn), key=self._tried.__getitem__, default=AT_RANDOM)
 
     def _adapted(self, routine: Routine, turn: int) -> Routine:
         """After one try as it was, it takes in colours that are new, and then varies its order."""
@@ -121,13 +121,13 @@ class Rota:
         chores.sort(key=lambda chore: chore.colour == self._exit)
         return replace(routine, chores=tuple(chores), shuffled=routine.shuffled or turn > 1)
 
-    def _draw(self, turn: int) -> Routine:
+    def _draw(self, turn: int) -> Routine | None:
         """Each verb is first tried once on every colour, the commonest first. Then all varies."""
         random, hands, verbs = self._random, self._hands, self._verbs()
         verb = verbs[turn % len(verbs)] if verbs else Verb.VISIT
         colours, times, varied = hands.colours(verb), 1, turn >= len(verbs)
         if not colours:
-            return AT_RANDOM
+            return None
         if varied:
             random.shuffle(colours)
             if verb.clicks or random.random() < 1 / 3:
