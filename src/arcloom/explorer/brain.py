@@ -177,7 +177,7 @@ class Explorer:
         if action == RESET and known:
             self.node = self.graph.start = self.graph.visit(scene, percept)
             self._follow(action)
-        elif action is None or lost:
+        elif action is None or lost or action.id == UNDO:  # An undo depends on the way here.
             if not percept.died:
                 self.node = self.graph.visit(scene, percept)
             self._plan.clear()

@@ -82,6 +82,17 @@ def test_a_board_that_hides_state_is_told_apart_by_the_way_there():
     assert [node.twins is not None for node in table.brain.graph.seen].count(True) == 1
 
 
+def test_no_route_goes_by_an_undo_that_someone_played():
+    table = Table(Maze(ROOM, steps={**STEPS, 7: (-2, 0)}))
+    for id_ in (4, 4, 4):
+        table.send(Action(id_))
+    table.send(Action(7))
+    earlier = table.brain.last.board
+    for id_ in (4, 4):
+        table.send(Action(id_))
+    assert [move.action for move in table.brain.route_to_board(earlier)] == [Action(3)] * 2
+
+
 def test_a_seed_gives_one_run():
     wanted = {(0, 0), (2, 1)}
     first, again, other = (Table(Panels(wanted), seed).play(30).moves for seed in (1, 1, 2))
