@@ -118,6 +118,6 @@ def _is_new_scene(ledger: Ledger, spent: float) -> bool:
     backdrop = commonest(diff.new, EVERYWHERE)
     old, new = ([*planes[:backdrop], *planes[backdrop + 1 :]] for planes in (diff.old, diff.new))
     come = prices.length(new, ledger.gained)
-    gone = prices.length(old, ledger.lost & diff.new[backdrop])
+    gone = prices.length(old, ledger.lost)
     stayed = prices.length(new, ~(diff.changed | diff.hidden))
-    return spent + come + min(come, gone) > prices.NEW_SCENE + prices.RETOLD * stayed
+    return spent + come + min(come, gone) > prices.NEW_SCENE + stayed

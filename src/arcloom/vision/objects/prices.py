@@ -38,8 +38,8 @@ SCRAP = 1.2
 LOOP, BEND = 2.5, 0.3
 # A scroll must save more than this, which one piece's move does not.
 SCROLL = 8
-# "The scene is new" is as long as a dozen rectangles, and what stayed is told and named again.
-NEW_SCENE, RETOLD = 48, 1.5
+# "The scene is new" is as long as a dozen rectangles, and what stayed must be told again.
+NEW_SCENE = 48
 
 
 def corners(cells: Cells) -> int:
