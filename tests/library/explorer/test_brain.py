@@ -84,9 +84,8 @@ def test_a_board_that_hides_state_is_told_apart_by_the_way_there():
 
 def test_no_route_goes_by_an_undo_that_someone_played():
     table = Table(Maze(ROOM, steps={**STEPS, 7: (-2, 0)}))
-    for id_ in (4, 4, 4):
+    for id_ in (4, 4, 4, 4, 4, 7):
         table.send(Action(id_))
-    table.send(Action(7))
     earlier = table.brain.last.board
     for id_ in (4, 4):
         table.send(Action(id_))
