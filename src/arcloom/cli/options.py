@@ -71,7 +71,7 @@ RUN_FLAGS: dict[str, Any] = {
     "level": _flag(int, "Start there, and score from there. For games on disk.", metavar="L"),
     "seed": _flag(int, "For the game and the explorer; 0 by default.", metavar="N"),
     "disguise": _flag(bool, "By seed: other colours, a turned board, mapped keys.", "--disguise"),
-    "strict": _flag(bool, "A failure in your node, tool or prompt ends the game.", "--strict"),
+    "strict": _flag(bool, "A tool or a live edit that fails ends the game.", "--strict"),
     "name": _flag(str, "The run's name.", metavar="RUN"),
     "tags": _flag(str, "For the scorecard.", metavar="X,Y"),
     "fresh": _flag(bool, "Read no journal entries from earlier runs.", "--fresh"),

@@ -30,7 +30,8 @@ def resume(
     max_reply_tokens: Annotated[int | None, Option(metavar="N")] = None,
     temperature: Annotated[float | None, Option(metavar="T")] = None,
     strict: Annotated[
-        bool | None, Option("--strict/--no-strict", help="Whether your code's failure ends a game.")
+        bool | None,
+        Option("--strict/--no-strict", help="Whether a failed tool or edit ends a game."),
     ] = None,
     fallback: Annotated[
         str | None, Option(metavar="explorer|none", help="Who plays on if the model can't.")
