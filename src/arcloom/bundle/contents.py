@@ -10,7 +10,7 @@ from dotenv import dotenv_values
 
 from arcloom import starter
 from arcloom.arena.errors import UserError
-from arcloom.bundle.imports import imported_names, located, published_as
+from arcloom.bundle.imports import imported_names, is_agents, located, published_as, whole_of
 from arcloom.bundle.launcher import JOURNAL_FILE
 from arcloom.journal.entries import Filter
 from arcloom.journal.exchange import as_lines, exported
@@ -58,7 +58,7 @@ class Contents:
         if journal:
             self.files[JOURNAL_FILE] = _journal(settings)
         for file in (file for name in starter.FOLDERS for file in files_under(starter.ROOT / name)):
-            for module in imported_names(file, file.read_bytes()) if file.is_file() else ():
+            for module in {*imported_names(file)} - {*starter.FOLDERS}:
                 self._add_module(module, file, starter.ROOT)
         kept = settings.model_fields_set - LEFT_BEHIND
         if not spec.models:
@@ -77,7 +77,8 @@ class Contents:
     def _reference(self, reference: str) -> str:
         """Pack the file of `FILE.py:function` or a prompt, and name it as it will be found."""
         path, function = split(reference)
-        return self._add(Path(path)) + (f":{function}" if function else "")
+        self._add(whole := whole_of(file := Path(path).absolute()))
+        return file.relative_to(whole.parent).as_posix() + (f":{function}" if function else "")
 
     def _add(self, path: Path, beside: Path | None = None) -> str:
         """A file or a folder, with what it imports. Imports are also looked for `beside` it."""
@@ -91,14 +92,18 @@ class Contents:
                 raise UserError(f"Can't pack {file}: {error.strerror}.") from error
             if name not in self.files:
                 self.files[name] = content
-                for module in imported_names(file, content):
+                for module in imported_names(file):
                     self._add_module(module, file, beside or path.parent)
             elif self.files[name] != content:
                 raise UserError(f"Two of the files to pack are named {name}. Rename one.")
         return path.name
 
     def _add_module(self, module: str, importer: Path, beside: Path) -> None:
-        if packages := published_as(module):
+        if module in starter.FOLDERS:  # The user may have a package of that name too.
+            for path in located(module, beside):
+                if not is_agents(path) and (path.is_file() or any(path.glob("*.py"))):
+                    self._add(path, beside)
+        elif packages := published_as(module):
             self.packages.update(packages)
         elif paths := located(module, beside):
             for path in paths:

@@ -37,12 +37,18 @@ def run_file(path: str, tree: ast.Module) -> ModuleType:
     return module
 
 
-def _put_on_path(folder: Path, tree: ast.Module) -> list[str]:
-    """Returns the names of the packages that `folder` is, or lies in."""
+def import_root(folder: Path, tree: ast.Module) -> Path:
+    """The folder above all the packages of a file in `folder`."""
     levels = [node.level for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)]
     root = [folder, *folder.parents][: max(levels, default=0) + 1][-1]
     while (root / "__init__.py").is_file() and root != root.parent:
         root = root.parent
+    return root
+
+
+def _put_on_path(folder: Path, tree: ast.Module) -> list[str]:
+    """Returns the names of the packages that `folder` is, or lies in."""
+    root = import_root(folder, tree)
     places = [p for p in dict.fromkeys([root, Path.cwd(), folder]) if str(p) not in sys.path]
     # As a rule a neighbour hides no installed package, but `agents` is a common name.
     first = [p for p in places if any(_is_package(p / name) for name in starter.FOLDERS)]

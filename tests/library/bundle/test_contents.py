@@ -77,6 +77,21 @@ def test_the_users_packages_are_packed_whole_and_installed_ones_get_wheels(monke
     assert "hypothesis" in contents.packages and [*contents.missing] == ["absent"]
 
 
+def test_a_player_in_a_package_keeps_it_and_the_users_own_tools():
+    files = {
+        "agents/mine/play.py": "from ..base import X\nimport tools.sums\ndef player(seen): ...",
+        "agents/base.py": "X = 1",
+        "tools/__init__.py": "",
+        "tools/sums.py": "",
+    }
+    for name, text in files.items():
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(text)
+    contents = Contents(Settings.load(player="agents/mine/play.py:player"), ())
+    assert contents.files.keys() == {GRAPH_FILE, *files}
+    assert b'"agents/mine/play.py:player"' in contents.files[GRAPH_FILE]
+
+
 def test_the_journal_comes_along_only_if_asked():
     assert command("journal", "add", "Doors open to keys.").code == 0
     assert JOURNAL_FILE not in Contents(Settings.load(), ()).files
