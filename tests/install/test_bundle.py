@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from arcloom.games import FOLDER
+from arcloom.run.runs import Run
 from tests.support.command import command
 from tests.support.containers import on_machine
 from tests.support.model import call, current_step, following, model_server, texts
@@ -111,6 +112,17 @@ def everything_in(bundle):
                 yield from ((Path(name).name, archive.read(name)) for name in archive.namelist())
 
 
+def opened(home):
+    """By the logs, since a clock that jumped any sooner would date an opening after the jump."""
+    if not (home / "runs/competition/run.json").exists():
+        return 0
+    run, count = Run.open(home / "runs/competition"), 0
+    for play in run.record.plays:
+        with run.log(play) as log:
+            count += log.last() >= 0
+    return count
+
+
 def uv_run(*words):
     run = ["uv", "run", "--no-active", "--no-compile-bytecode", *map(str, words)]
     return subprocess.check_output(run, cwd="project", text=True)
@@ -185,12 +197,14 @@ def test_a_model_that_loads_for_long_and_dies_once_plays_every_game(project, tmp
         rerun = {"KAGGLE_IS_COMPETITION_RERUN": "1", "ARCLOOM_HOME": str(home := home / "rerun")}
         began, jumps = time.monotonic(), []
         running = thread.submit(run_notebook, bundle / "notebook", python, **kaggle, **rerun)
-        for opened in (1, 2, 3):
-            wait_until(lambda n=opened: len(gateway.applied) == n or running.done(), seconds=120)
-            if opened < 3:
-                jumps.append(time.monotonic())
-                os.truncate(clock, 600 * opened)
-        (weights / "loaded").touch()
+        try:
+            for games in (1, 2, 3):
+                wait_until(lambda n=games: opened(home) == n or running.done(), seconds=120)
+                if games < 3:
+                    jumps.append(time.monotonic())
+                    os.truncate(clock, 600 * games)
+        finally:
+            (weights / "loaded").touch()
         said, working = running.result()
         print(said)
 

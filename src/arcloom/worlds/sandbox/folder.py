@@ -58,7 +58,7 @@ def take_back(folder: Path) -> None:
 
 
 def _hand_over(folder: Path, user: int) -> int:
-    for path in (folder, *(entry.path for entry in _entries(folder))):
+    for path in (str(folder), *(entry.path for entry in _entries(folder))):
         os.chown(path, user, -1, follow_symlinks=False)
     return user
 
