@@ -11,7 +11,6 @@ import threading
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import cache
 from importlib import import_module, invalidate_caches
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
@@ -53,15 +52,18 @@ def listed(name: str) -> dict[str, Any]:
     return {one: getattr(module, one) for one in module.__all__}
 
 
-@cache
-def first_texts() -> dict[str, str]:
-    """The agent's modules by path, as they were when this process first watched them."""
-    paths = [path for folder in FOLDERS for path in (ROOT / folder).rglob("[!.]*.py")]
-    return {str(path): path.read_text(encoding="utf-8-sig", errors="replace") for path in paths}
-
-
+_first: dict[str, str] = {}
 _texts: dict[str, str] = {}
 _swapping = threading.RLock()
+
+
+def first_texts() -> dict[str, str]:
+    """The agent's modules by path, as they were when this process first watched each."""
+    with _swapping:
+        for path in (path for folder in FOLDERS for path in (ROOT / folder).rglob("[!.]*.py")):
+            if str(path) not in _first:
+                _first[str(path)] = path.read_text(encoding="utf-8-sig", errors="replace")
+        return dict(_first)
 
 
 @contextmanager
@@ -78,7 +80,7 @@ def with_texts(saved: Mapping[str, str]) -> Iterator[None]:
 
 
 def _swap(texts: dict[str, str]) -> None:
-    if texts != (_texts or first_texts()):
+    if texts != (_texts or _first):
         _texts.update(texts)
         invalidate_caches()
         for name in [name for name in sys.modules if name.startswith(f"{__name__}.")]:
