@@ -14,8 +14,7 @@ from typing import Any
 
 from arcloom.api import Callbacks, Prepared
 from arcloom.arena.errors import UserError
-from arcloom.journal.events import JournalFrozen
-from arcloom.journal.journal import Mark
+from arcloom.journal.events import JournalFrozen, Mark
 from arcloom.log.branching.copying import copy_until, cut_at
 from arcloom.log.branching.origin import Origin
 from arcloom.log.events import GraphVersion

@@ -186,5 +186,7 @@ def _say_by_mechanic(result: "RunResult", games: "list[MadeGame]", json: bool) -
         say_json(result.model_dump() | {"mechanics": [row.model_dump() for row in scores]})
     else:
         rows = [(s.mechanic, s.levels, s.reached, s.won, f"{s.score:.1f}") for s in scores]
-        say_table(("mechanic", "levels", "reached", "won", "score"), rows)
+        say_table(
+            ("mechanic", "levels", "reached", "won", ", ".join(["score", *result.marks])), rows
+        )
     raise Exit(1 if result.failed else 0)

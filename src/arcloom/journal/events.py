@@ -1,6 +1,8 @@
-"""What a play's own log records of the journal."""
+"""What a run's record and a play's own log hold of the journal."""
 
 from typing import Any
+
+from pydantic import BaseModel
 
 from arcloom.journal.entries import Evidence
 from arcloom.log.events import Event
@@ -8,6 +10,16 @@ from arcloom.log.facts import Fact
 
 JOURNAL_READ = Fact("journal read", False)
 """A player was handed an entry that its own run didn't write."""
+
+
+class Mark(BaseModel, frozen=True):
+    """The journal as a run found it."""
+
+    time: float
+    fingerprint: str
+    """Of the entries that the run's games can read. Empty if there are none."""
+    sealed: bool = False
+    """Its plays hear of no later change, and write to their own logs alone."""
 
 
 class Noted(Event):

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from typing import Any, Concatenate, cast
 
 from langgraph.store.base import BaseStore, Op
-from pydantic import BaseModel
 
 from arcloom.journal import curation
 from arcloom.journal.curation import Changed, Exported
 from arcloom.journal.entries import Entry, Evidence, Filter, filter_from
+from arcloom.journal.events import Mark
 from arcloom.journal.tables import Revision, Tables
 
 
@@ -21,16 +21,6 @@ class Transaction:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     writes: bool
-
-
-class Mark(BaseModel, frozen=True):
-    """The journal as a run found it."""
-
-    time: float
-    fingerprint: str
-    """Of the entries that the run's games can read. Empty if there are none."""
-    sealed: bool = False
-    """Its plays hear of no later change, and write to their own logs alone."""
 
 
 class Journal:

@@ -13,7 +13,8 @@ from langgraph.store.base import BaseStore
 
 from arcloom.journal import lessons
 from arcloom.journal.entries import GATE, OBSERVATION, Belief, Entry, Evidence, Traits, entry_from
-from arcloom.journal.journal import Journal, Mark, names_of
+from arcloom.journal.events import Mark
+from arcloom.journal.journal import Journal, names_of
 from arcloom.journal.lessons import Sight
 from arcloom.journal.migration import bring_in_version_1_notes, version_1_keys
 from arcloom.journal.stores import Mode, PrivateStore

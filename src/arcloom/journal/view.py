@@ -11,8 +11,8 @@ from dataclasses import replace
 from typing import Any
 
 from arcloom.journal.entries import GATE, Entry, Evidence, entry_from, holds_words
-from arcloom.journal.events import JOURNAL_READ, JournalFound, JournalFrozen, Noted
-from arcloom.journal.journal import Journal, Mark
+from arcloom.journal.events import JOURNAL_READ, JournalFound, JournalFrozen, Mark, Noted
+from arcloom.journal.journal import Journal
 from arcloom.journal.lessons import Sight
 from arcloom.journal.tables import Query, Tables, best_match
 from arcloom.log.events import Event

@@ -12,7 +12,8 @@ from filelock import FileLock, Timeout
 from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
-from arcloom.journal.journal import Journal, Mark
+from arcloom.journal.events import Mark
+from arcloom.journal.journal import Journal
 from arcloom.journal.play import GameJournal
 from arcloom.log.events import Started
 from arcloom.log.game_log import GameLog

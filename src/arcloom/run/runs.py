@@ -21,7 +21,7 @@ from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
 from arcloom.arena.types import GameInfo, Step
-from arcloom.journal.journal import Mark
+from arcloom.journal.events import Mark
 from arcloom.log.branching.origin import Origin
 from arcloom.log.database import DamagedLog, naming_damage
 from arcloom.log.game_log import GameLog

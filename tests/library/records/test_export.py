@@ -23,7 +23,7 @@ def lines_of(path):
 
 
 def requests_in(transcript):
-    """As docs/runs.md has it."""
+    """As docs/experiments.md has it."""
     messages, tools = {}, {}
     for line in lines_of(transcript):
         role = line["role"]
