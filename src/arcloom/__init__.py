@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from arcloom.runtime.tools import Reply as Reply
     from arcloom.runtime.tools import tool as tool
     from arcloom.scripted import ScriptedModel as ScriptedModel
+    from arcloom.training.episode import Episode as Episode
     from arcloom.turns.player import Seen as Seen
     from arcloom.vision.perceiver import Perceiver as Perceiver
     from arcloom.vision.percept import Percept as Percept
@@ -65,6 +66,7 @@ _HOMES = {
     "RunResult": "arcloom.results",
     "stream": "arcloom.api",
     "answer": "arcloom.control.answering",
+    "Episode": "arcloom.training.episode",
     "Seen": "arcloom.turns.player",
     "Done": "arcloom.runtime.signals",
     "UserError": "arcloom.arena.errors",

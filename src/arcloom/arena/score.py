@@ -32,6 +32,13 @@ def game_score(
     return float(calculator.to_score().score)
 
 
+def level_score(baseline: int | None, actions: int) -> float:
+    """Of a level that was won: 1 at its baseline or with none, and at most 1.15."""
+    calculator = toolkit_module("scorecard").EnvironmentScoreCalculator()
+    calculator.add_level(1, True, actions, baseline or actions)
+    return float(calculator.level_scores[0]) / 100
+
+
 def usable_baselines(given: object) -> tuple[int, ...] | None:
     """Servers and third-party games say "none" with an empty list, zeros or -1."""
     if isinstance(given, list | tuple) and given and all(type(n) is int and n > 0 for n in given):

@@ -90,7 +90,7 @@ class Chat(Conversation):
         self.seen, self.told_at = state["step"], self.context.log.newest(Said)
         if self.role == PLANNER:
             turn.briefed, turn.heard = True, len(lines)
-        if self.is_seated:
+        if turn.seated and self.is_seated:
             take_turn(self, state)
 
     def tell(self, text: str, pictures: Sequence[str] = ()) -> None:
@@ -134,8 +134,8 @@ class Chat(Conversation):
         """
         self._settle()
         tools = self.context.tool_schemas()
-        more_room = f"Use --graph lean, or {self.partner.more_window}."
-        if not self.size.replies and self.share_used > CRAMPED:
+        more_room = "" if self.is_seated else f"Use --graph lean, or {self.partner.more_window}."
+        if more_room and not self.size.replies and self.share_used > CRAMPED:
             self.partner.say(f"has little room to play in. {more_room}")
         try:
             reply = self._forcing.ask(tools) if force else self.ask(tools, patient=patient)

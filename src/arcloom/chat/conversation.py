@@ -69,7 +69,9 @@ class Conversation:
 
     @property
     def is_seated(self) -> bool:
-        """A person or an outside agent answers, and minds a window and slips of their own."""
+        """A person, an outside agent or a trainer's policy answers, and no model of ours."""
+        if self.context.policy:  # It also plays for a node that brings messages and tools.
+            return self.role == "planner" and (not self._afresh or bool(self.tools))
         return self.context.turn.seated and self.role == "planner" and not self._afresh
 
     @property
@@ -143,9 +145,13 @@ class Conversation:
 
         Unless it is `patient`, an outage isn't waited out.
         """
-        context, model = self.context, self.partner
+        context, taken = self.context, {made.id for said in self.plain for made in said.calls}
         context.part(IdleCalls).count(self.role)
         self.offer(tools)
+        if context.policy and self.is_seated:
+            self.add(reply := mend(context.policy(self, tool_choice), tools, taken=taken))
+            return reply
+        model = self.partner
         if tool_choice not in (None, "none") and not model.obeys_choice and not schema:
             self.tell(context.prompts.render("slips/must_call", tool=tool_choice))
 
@@ -158,8 +164,7 @@ class Conversation:
 
         recovery = context.part(_recoveries).setdefault(model.name, Recovery(model))
         answer = recovery.send(make, Line(context, model, self.role, patient=patient))
-        taken, call = {made.id for message in self.plain for made in message.calls}, answer.call
-        reply = amend(mend(answer.reply, tools, tool_choice, taken))
+        reply, call = amend(mend(answer.reply, tools, tool_choice, taken)), answer.call
         reply.response_metadata = reply.response_metadata | {MADE_FOR: self._seal(answer.model)}
         if not call.estimated and self.size.is_cut(tools, call.input_tokens):
             advice = f"Set --context-window to the true window, or {self.partner.more_window}."

@@ -30,7 +30,7 @@ class Forcing:
         now = (chat.model, len(context.history))
         self._means += self._tried_at == now
         self._tried_at, means = now, MEANS[self._means % len(MEANS)]
-        by_schema = chat.partner.obeys_schema_only or means == "schema"
+        by_schema = not chat.is_seated and (chat.partner.obeys_schema_only or means == "schema")
         actions = [action.name for action in _playable(context)]
         chat.tell(context.prompts.render("slips/play_now", actions=actions, json=by_schema))
         choice = "any" if means == "any" and not by_schema else "act"

@@ -105,9 +105,10 @@ class _Draft(Conversation):
             skipped = len(before) if reading[: len(before)] == before != reading else 0
             events: list[Event] = [] if skipped else [Restarted(role=role)]
             events += [Said(role=role, message=message) for message in said[skipped:]]
-            if calls := [event for event in self._events if isinstance(event, ModelCall)]:
-                call = calls[0].model_copy(update={"conversation": role})
-                events[-1:-1] = [Offered(role=role, tools=list(self.tools)), call]
+            calls = [event for event in self._events if isinstance(event, ModelCall)]
+            if calls or self.is_seated:
+                paid = [call.model_copy(update={"conversation": role}) for call in calls[:1]]
+                events[-1:-1] = [Offered(role=role, tools=list(self.tools)), *paid]
             self.context.part(_last_logged)[role] = reading
             for event in events:
                 self.context.log.add(event)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Exit, Option, Typer
 
 from arcloom.arena.errors import UserError
+from arcloom.cli.demonstrate import demonstrate
 from arcloom.cli.options import (
     Api,
     GamesDir,
@@ -118,6 +119,9 @@ def make(
         say_json([{"game_id": made.game_id, "seed": made.seed} for made in games])
     else:
         say(f"Made games are in {out}: see sheet.png, and play them with --games-dir.")
+
+
+app.command()(demonstrate)
 
 
 def _note_made(made: "MadeGame") -> None:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Option, Typer
 
 from arcloom.arena.errors import UserError
+from arcloom.cli.demonstrate import MaxLength
 from arcloom.cli.options import GameChoice, JsonFlag
 from arcloom.cli.output import note, say, say_json, say_table
 
@@ -155,16 +156,19 @@ def export(
         float, Option(metavar="X", min=0, help="For sft: baseline actions over its own, on those.")
     ] = 0.0,
     role: Annotated[str, Option(metavar="NAME", help="For sft: whose conversations.")] = "planner",
+    max_length: MaxLength = None,
 ) -> None:
     """Write recordings, traces, transcripts, GIFs, an index or training data, and print paths."""
     from arcloom.records import export
     from arcloom.settings import Settings
-    from arcloom.training.dataset import Selection, write_dataset
+    from arcloom.training.dataset import Selection, export_dataset
 
     settings, wanted = Settings.load(), export.formats_in(formats or ())
-    selection = Selection(role.strip().lower(), min_levels, min_efficiency)
+    selection = Selection(role.strip().lower(), min_levels, min_efficiency, max_length)
     if selection != Selection() and export.SFT not in wanted:
-        raise UserError("--min-levels, --min-efficiency and --role are for --format sft.")
+        raise UserError(
+            "--min-levels, --min-efficiency, --max-length and --role are for --format sft."
+        )
     chosen = _chosen(settings.home, runs, game)
     folder = (out or settings.recordings_dir).expanduser()
     for run, plays in chosen if wanted != [export.SFT] else ():
@@ -172,7 +176,7 @@ def export(
             say(str(path))
     if export.SFT in wanted:
         every = [(run, play) for run, plays in chosen for play in plays]
-        for path in write_dataset(every, selection, folder, note):
+        for path in export_dataset(every, selection, folder, note):
             say(str(path))
 
 

@@ -1,6 +1,6 @@
 """Plays one game of a run, from wherever its log stands to its end."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from arcloom.arena.local import LocalArena
 from arcloom.journal.events import Mark
 from arcloom.journal.journal import Journal
 from arcloom.journal.play import GameJournal
-from arcloom.log.events import Started
+from arcloom.log.events import Ended, Started
 from arcloom.log.game_log import GameLog
 from arcloom.models.providers import Providers
 from arcloom.rewiring.live import perceiver_for
@@ -74,7 +74,12 @@ class Job:
 
 
 def play_game(
-    job: Job, budget: Budget, journal: Journal, providers: Providers, remote: Session | None
+    job: Job,
+    budget: Budget,
+    journal: Journal,
+    providers: Providers,
+    remote: Session | None,
+    turns: Callable[[Context, GraphSpec], Ended] = play_turns,
 ) -> Ending:
     """Whatever goes wrong ends this game alone."""
     watchdog = Watchdog(job.play.game.game_id, job.settings, budget)
@@ -84,7 +89,7 @@ def play_game(
         try:
             budget.check()
             with taken_up(job, budget, journal, providers, remote, watchdog) as context:
-                ended = play_turns(context, job.spec)
+                ended = turns(context, job.spec)
             return ending_of(ended.status, ended.reason)
         except Timeout:
             return ending_of("failed", "A worker of an earlier process still holds this game.")

@@ -24,10 +24,11 @@ from arcloom.runtime.state import Progress
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
-    from langchain_core.messages import BaseMessage
+    from langchain_core.messages import AIMessage, BaseMessage
     from langchain_core.tools import BaseTool
 
     from arcloom.chat.chat import Chat
+    from arcloom.chat.conversation import Conversation
 
 PLANNER = "planner"
 """The role of the model that plays, which the seat can take."""
@@ -53,6 +54,8 @@ class Context:
     """Takes every key out of a server's message."""
     game: str = ""
     run: str = ""
+    policy: Callable[["Conversation", str | None], "AIMessage"] | None = None
+    """A trainer's model in the seat. Unlike a person, it is coached and judged as a model is."""
 
     # The graph in force sets these, so they may change between turns.
     prompts: Prompts = field(default_factory=Prompts)
@@ -136,7 +139,7 @@ class Context:
 
     def has_model(self, role: str) -> bool:
         """Whoever sits in the seat is the planner, and can't take another role too."""
-        return (self.models.get(role) or self.models.get(PLANNER)) not in (None, "seat")
+        return any(self.models.get(one, "seat") != "seat" for one in (role, PLANNER, "stand_in"))
 
     def part[T](self, make: Callable[["Context"], T]) -> T:
         """This game's one instance of `make(context)`, built at first use.

@@ -88,6 +88,8 @@ class Gate:
         self._perceiver = perceiver
         self._proposer = ""
         self._playing = threading.RLock()  # A user's ToolNode runs its calls in several threads.
+        self.last_level: int | None = None
+        """Play ends once this level is won, as an episode's does."""
         self.controls = Controls(log)
         self.snapshots = Snapshots(log)
         self.vetoes: list[Callable[[Sequence[Move]], None]] = []
@@ -128,18 +130,24 @@ class Gate:
 
     @property
     def is_over(self) -> bool:
-        """Whether the game is won, or has no actions left."""
-        last = self.history.latest.step
-        return last.observation.state is GameState.WIN or last.index >= self._options.max_actions
+        """Whether the game or its `last_level` is won, or it has no actions left."""
+        return self._ending() is not None
 
     def check_over(self) -> None:
         """Halt if the game is won or has no actions left, or the run is over."""
         if self.history.fault:
             raise self.history.fault
-        if self.is_over:
-            won = self.history.latest.step.observation.state is GameState.WIN
-            raise Halt("won" if won else "out_of_actions")
+        if ending := self._ending():
+            raise ending
         self._budget.check()
+
+    def _ending(self) -> Halt | None:
+        last = self.history.latest.step
+        if last.observation.state is GameState.WIN:
+            return Halt("won")
+        if self.last_level and last.observation.levels_completed >= self.last_level:
+            return Halt("done", "The episode's levels are won.")
+        return Halt("out_of_actions") if last.index >= self._options.max_actions else None
 
     @contextmanager
     def closed(self, reason: str) -> Iterator[None]:

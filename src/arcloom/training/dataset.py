@@ -1,12 +1,13 @@
 """Writes a folder that `datasets.load_dataset` opens: rows, pictures, and a card of types."""
 
+import hashlib
 import json
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, count
 from pathlib import Path
-
-from pydantic import BaseModel
+from tempfile import TemporaryFile
 
 from arcloom.arena.errors import UserError
 from arcloom.arena.recordings import Warn
@@ -14,10 +15,20 @@ from arcloom.files import drafting
 from arcloom.log.database import DamagedLog
 from arcloom.records.branches import is_source
 from arcloom.run.runs import Play, Run
+from arcloom.runtime.model_options import ModelOptions
+from arcloom.settings import Settings
 from arcloom.training.conversations import Json
-from arcloom.training.rows import Episode, PreferenceRow, SftRow, preference_row, sft_rows
+from arcloom.training.credit import counted
+from arcloom.training.rows import Played, PreferenceRow, SftRow, preference_row, sft_rows
 
-ROWS: dict[str, type[BaseModel]] = {"sft": SftRow, "preferences": PreferenceRow}
+CARD = "README.md"
+CARD_KIND = rb'---\s+\{\s+"configs": \[\s+\{\s+"config_name": "sft"'
+ROWS_KIND = rb'\{"version": \d+, "(run|game_id)":'
+LIMITS = [
+    n for n in Settings.model_fields if n[:4] == "max_" and n not in ModelOptions.model_fields
+]
+# A play that was stopped, failed or is still going on may yet have won.
+PLAYED_OUT = ("won", "done", "out_of_actions", "out_of_time", "out_of_budget")
 # Without them, `datasets` would leave the pictures as paths, and pad the tools' schemas with nulls.
 COLUMN_TYPES: dict[object, Json] = {
     str: {"dtype": "string"},
@@ -36,103 +47,154 @@ class Selection:
     role: str = "planner"
     min_levels: int = 0
     min_efficiency: float = 0.0
+    max_length: int | None = None
+    """About how many tokens a row of conversation may take."""
 
-    def admits(self, episode: Episode) -> bool:
-        efficient = (episode.efficiency or 0.0) >= self.min_efficiency
-        return efficient and len(episode.wins) >= self.min_levels
+    def admits(self, played: Played) -> bool:
+        efficient = (played.efficiency or 0.0) >= self.min_efficiency
+        return efficient and len(played.wins) >= self.min_levels
+
+
+def export_dataset(
+    plays: Sequence[tuple[Run, Play]], selection: Selection, out: Path, warn: Warn
+) -> list[Path]:
+    """In a folder of its own inside `out`. Only the same export again replaces an earlier one."""
+    first, *others = dict.fromkeys(run.name for run, _ in plays)
+    stem = f"{first}{f'+{len(others)}' if others else ''}"
+    asked = repr((sorted((run.id, play.name) for run, play in plays), selection))
+    stamp = f"Export {hashlib.sha256(asked.encode()).hexdigest()[:16]}."
+
+    def is_free(folder: Path) -> bool:
+        card = folder / CARD
+        return not folder.exists() or (card.is_file() and stamp.encode() in card.read_bytes())
+
+    names = chain([f"{stem}.sft"], (f"{stem}.{number}.sft" for number in count(2)))
+    folder = next(filter(is_free, (out / name for name in names)))
+    is_new = not folder.exists()
+    try:
+        return write_dataset(plays, selection, folder, warn, stamp)
+    except BaseException:
+        if is_new:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
 
 
 def write_dataset(
-    plays: Sequence[tuple[Run, Play]], selection: Selection, folder: Path, warn: Warn
+    plays: Iterable[tuple[Run, Play]],
+    selection: Selection,
+    folder: Path,
+    warn: Warn,
+    stamp: str = "",
 ) -> list[Path]:
-    """In a folder of its own inside `folder`. Returns the files of rows."""
-    first, *others = dict.fromkeys(run.name for run, _ in plays)
-    folder /= f"{first}{f'+{len(others)}' if others else ''}.sft"
+    """Returns the files of rows."""
     # `datasets` looks for a relative path in the working folder.
     images = folder.resolve() / "images"
     sound: list[tuple[Run, Play]] = []
-    sft = _conversations(plays, selection, images, sound, warn)
-    if not _write(folder / "sft.jsonl", sft):
-        raise UserError(
-            f"No play has a conversation of the {selection.role} with the levels and efficiency "
-            "asked for, so there is nothing to train on."
+    with drafting(folder / CARD, CARD_KIND) as card:
+        sft = _write(
+            folder / "sft.jsonl", _conversations(plays, selection, images, sound, warn), warn
         )
-    written = ["sft"]
-    if _write(pairs := folder / "preferences.jsonl", _preferences(sound, selection, images)):
-        written.append("preferences")
-    else:
-        pairs.unlink(missing_ok=True)
+        if not sft:
+            raise UserError(
+                f"No play has a reply of the {selection.role} that was played, with the levels, "
+                "efficiency and length asked for, so there is nothing to train on."
+            )
+        columns = {"sft": sft}
         if any(play.origin for _, play in sound):
-            warn("No preference pairs: no branch did better than another that replied otherwise.")
-    with drafting(folder / "README.md") as draft:
-        draft.write_text(_card(written), encoding="utf-8")
-    return [folder / f"{name}.jsonl" for name in written]
+            pairs = _write(folder / "preferences.jsonl", _pairs(sound, selection, images), warn)
+            if pairs:
+                columns["preferences"] = pairs
+            else:
+                warn("No preference pairs: no branch beat another that had the same limits.")
+        card.write_text(f"{_card(columns)}{stamp}\n", encoding="utf-8")
+    return [folder / f"{name}.jsonl" for name in columns]
 
 
 def _conversations(
-    plays: Sequence[tuple[Run, Play]],
+    plays: Iterable[tuple[Run, Play]],
     selection: Selection,
     images: Path,
     sound: list[tuple[Run, Play]],
     warn: Warn,
 ) -> Iterator[SftRow]:
     """Adds to `sound` each play whose log could be read."""
+    too_long, most = 0, selection.max_length
     for run, play in plays:
         try:
             with run.reading(play) as log:
-                episode = Episode.read(run, play, log, selection.role)
-                rows = list(sft_rows(episode, log, images)) if selection.admits(episode) else []
+                played = Played.read(run, play, log, selection.role)
+                rows = list(sft_rows(played, log, images, most)) if selection.admits(played) else []
         except DamagedLog as damaged:
             warn(str(damaged))
             continue
         sound.append((run, play))
-        yield from rows
+        too_long += rows.count(None)
+        yield from filter(None, rows)
+    if too_long:
+        warn(f"Left out {counted(too_long, 'turn')} that alone would pass {most:,} tokens.")
 
 
-def _preferences(
+def _pairs(
     plays: list[tuple[Run, Play]], selection: Selection, images: Path
 ) -> Iterator[PreferenceRow]:
-    """Of the plays that part at one step, the source among them, the best against each worse."""
-    families: dict[tuple[str, str, int, int], list[tuple[Run, Play]]] = {}
+    """Of the plays that part at one step under equal limits, the best against each worse."""
+    families: dict[tuple[object, object, int, int], dict[tuple[str, str], tuple[Run, Play]]] = {}
     for run, play in plays:
         if origin := play.origin:
-            key = (origin.run, origin.play, origin.step, origin.event)
-            families.setdefault(key, []).append((run, play))
-    for (*_, event), branches in families.items():
-        sources = [(run, play) for run, play in plays if is_source(run, play, *branches[0])]
-        episodes = [_episode(run, play, selection.role) for run, play in (*branches, *sources)]
-        best = max(episodes, key=lambda episode: episode.outcome)
-        if selection.admits(best):
-            worse = [episode for episode in episodes if episode.outcome < best.outcome]
-            yield from filter(None, (preference_row(best, other, event, images) for other in worse))
+            source = [(other, one) for other, one in plays if is_source(other, one, run, play)]
+            place = (source[0][0].id if source else origin.run_id or origin.run, origin.play)
+            for other, one in ((run, play), *source):
+                limits = tuple(map(other.record.settings.get, LIMITS))
+                family = families.setdefault((place, limits, origin.step, origin.event), {})
+                family[other.id, one.name] = (other, one)
+    for (*_, step, event), family in families.items():
+        rivals = [_played(run, play, selection.role, step) for run, play in family.values()]
+        best = max(rivals, key=lambda played: played.outcome)
+        for rival in rivals if selection.admits(best) else ():
+            is_beaten = rival.outcome < best.outcome and rival.result.status in PLAYED_OUT
+            if is_beaten and (row := preference_row(best, rival, event, images)):
+                yield row
 
 
-def _episode(run: Run, play: Play, role: str) -> Episode:
+def _played(run: Run, play: Play, role: str, after: int) -> Played:
     with run.reading(play) as log:
-        return Episode.read(run, play, log, role)
+        return Played.read(run, play, log, role, after)
 
 
-def _write(path: Path, rows: Iterable[BaseModel]) -> bool:
-    """With no rows, nothing is written."""
-    rest = iter(rows)
-    if (first := next(rest, None)) is None:
-        return False
-    with drafting(path) as draft, draft.open("w", encoding="utf-8", errors="replace") as file:
-        for row in chain([first], rest):
-            file.write(json.dumps(row.model_dump(), ensure_ascii=False) + "\n")
-    return True
+def _write(path: Path, rows: Iterable[SftRow | PreferenceRow], warn: Warn) -> list[Json]:
+    """Returns the columns' types. With no rows there are none, and nothing is written.
+
+    TRL refuses `images` for a text model, and with them a batch whose `tools` differ.
+    """
+    tools: dict[str, Json] = {}
+    offers: set[str] = set()
+    has_pictures = False
+    with TemporaryFile("w+", encoding="utf-8", errors="replace") as held:
+        for row in rows:
+            held.write(json.dumps(row.model_dump(), ensure_ascii=False) + "\n")
+            tools |= {tool["function"]["name"]: tool for tool in row.tools}
+            offers.add(json.dumps(row.tools))
+            has_pictures |= bool(row.images)
+        if not offers:
+            return []
+        if has_pictures and len(offers) > 1:
+            warn("The plays had different tools. Rows with pictures can't, so each lists them all.")
+        names = [name for name in type(row).model_fields if has_pictures or name != "images"]
+        shared = {"tools": list(tools.values())} if has_pictures else {}
+        held.seek(0)
+        with drafting(path, ROWS_KIND) as draft, draft.open("w", encoding="utf-8") as file:
+            for fields in map(json.loads, held):
+                kept = {name: fields[name] for name in names} | shared
+                file.write(json.dumps(kept, ensure_ascii=False) + "\n")
+    kinds = {name: type(row).model_fields[name].annotation for name in names}
+    return [{"name": n, **COLUMN_TYPES.get(kind, {"dtype": "int64"})} for n, kind in kinds.items()]
 
 
-def _card(names: list[str]) -> str:
+def _card(columns: dict[str, list[Json]]) -> str:
     """Its header is YAML, of which JSON is a form."""
-    configs = [{"config_name": n, "data_files": f"{n}.jsonl", "default": n == "sft"} for n in names]
-    types = [{"config_name": name, "features": _columns(ROWS[name])} for name in names]
-    header = json.dumps({"configs": configs, "dataset_info": types}, indent=1)
-    return f"---\n{header}\n---\n\nConversations that a model had while playing in arcloom.\n"
-
-
-def _columns(row: type[BaseModel]) -> list[Json]:
-    return [
-        {"name": name, **COLUMN_TYPES.get(field.annotation, {"dtype": "int64"})}
-        for name, field in row.model_fields.items()
+    configs = [
+        {"config_name": n, "data_files": f"{n}.jsonl", "default": n == "sft"} for n in columns
     ]
+    types = [{"config_name": name, "features": features} for name, features in columns.items()]
+    header = json.dumps({"configs": configs, "dataset_info": types}, indent=1)
+    return f"---\n{header}\n---\n\nConversations from games played in arcloom.\n"

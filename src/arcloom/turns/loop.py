@@ -46,7 +46,8 @@ class TurnLoop:
         try:
             self._between_turns()
             context.gate.controls.hold(self._between_turns)
-            with context.gate.controls.turn(seat=self._graph.now.spec.is_the_seats) as seated:
+            is_the_seats = self._graph.now.spec.is_the_seats and not context.policy
+            with context.gate.controls.turn(seat=is_the_seats) as seated:
                 self._play(seated=seated)
         except TurnOver:
             pass

@@ -5,8 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from langchain.agents import create_agent
+from langgraph.graph import START, StateGraph
 
 import arcloom
+from arcloom import Seen, State, nodes, starter
 from arcloom.arena.types import Action
 from tests.support.command import command
 from tests.support.model import Answer, act, following, in_order, model_server, steps_of
@@ -68,7 +71,94 @@ def test_a_model_that_takes_no_pictures_gets_plain_text():
     with model_server(following(KEYS)) as model:
         arcloom.play("keys", max_actions=2, max_pictures=0, **model.settings)
     [row] = rows(command("runs", "export", "--format", "sft").out.strip())
-    assert row["images"] == [] and all(isinstance(m["content"], str) for m in row["messages"])
+    assert "images" not in row and all(isinstance(m["content"], str) for m in row["messages"])
+
+
+def exported(*runs_and_flags):
+    said = command("runs", "export", *runs_and_flags, "--format", "sft")
+    assert said.code == 0, said.err
+    return [rows(path) for path in said.out.splitlines()]
+
+
+def in_a_row(*steps):
+    return StateGraph(State).add_sequence([nodes.delta, *steps]).add_edge(START, "delta")
+
+
+def test_rows_with_pictures_all_list_the_same_tools():
+    with model_server(following(KEYS)) as model:
+        for graph in ("planner", "lean"):
+            arcloom.play("keys", max_actions=1, graph=graph, name=graph, **model.settings)
+    [(first, second)] = exported("planner", "lean")
+    assert first["images"] and first["tools"] == second["tools"]
+
+
+def win_in_its_place(state):
+    call = {"name": "act", "args": {"steps": steps_of(KEYS[:7])}, "id": "own"}
+    return {"proposal": [call]} if state["step"] == 0 else {}
+
+
+@pytest.mark.parametrize("graph", ["vote", in_a_row(nodes.plan, win_in_its_place, nodes.tools)])
+def test_a_reply_that_was_not_played_earns_nothing_and_is_not_trained_on(graph):
+    def planner(texts):
+        return "act", {"steps": ["ACTION2" if len(texts) == 2 else "ACTION4"]}
+
+    voter = arcloom.ScriptedModel(script=lambda _: ("act", {"steps": steps_of(KEYS[:7])}))
+    other = arcloom.ScriptedModel(
+        script=lambda texts: voter.script(texts) if len(texts) == 2 else planner(texts)
+    )
+    models = {"model": arcloom.ScriptedModel(script=planner), "graph": graph}
+    voters = {"second": other, "third": other} if graph == "vote" else {}
+    result = arcloom.play("keys", max_actions=8, role_models=voters, **models)
+    assert result.games[0].levels_completed == 1
+    [[row]] = exported()
+    assert (row["rewards"], row["steps"], row["levels_won"]) == ([0], [7], 0)
+    assert [message["role"] for message in row["messages"]] == ["system", "user", "assistant"]
+    assert "Level 2 of 3" in str(row["messages"][1])
+    if voters:
+        assert exported("--role", "second")[0][0]["rewards"][0] == 1
+
+
+def agent(state, runtime):
+    tools = [arcloom.tool(starter.load("tools.act").act, return_direct=True)]
+    made = create_agent(runtime.context.model("planner"), tools, system_prompt="Win.")
+    made.invoke({"messages": [Seen(state, runtime.context).message()]})
+
+
+def copied(state, runtime):
+    chat = runtime.context.conversation("planner")
+    chat.brief(state, before=[*chat.instruct("Win."), Seen(state, runtime.context).text])
+    chat.run(chat.propose(), state)
+
+
+@pytest.mark.parametrize("planner", [agent, copied])
+def test_any_planner_is_exported(planner):
+    with model_server(following(KEYS, batch=4)) as model:
+        tools = [starter.load("tools.act").act]
+        arcloom.play("keys", graph=in_a_row(planner), tools=tools, max_actions=7, **model.settings)
+    [found] = exported("--min-levels", 1)
+    assert [reward for row in found for reward in row["rewards"]] == [0, 1]
+    assert all(row["tools"][0]["function"]["name"] == "act" for row in found)
+
+
+def test_a_branch_counts_only_its_own_play_and_a_pair_has_equal_limits():
+    with model_server(following(KEYS, batch=7)) as model:
+        arcloom.play("keys", max_actions=25, name="source", **model.settings)
+        model.script = lambda _: act(Action(1), Action(2))
+        arcloom.fork("source", step=7, name="fair")
+        arcloom.fork("source", step=7, name="short", max_actions=9)
+    sft, pairs = exported("source", "fair", "short", "--min-levels", 1)
+    assert [row["run"] for row in sft] == ["source"]
+    assert [pair["rejected_from"] for pair in pairs] == ["fair/keys-0"]
+    [[row]] = exported("short")
+    assert (row["rewards"], row["levels_won"]) == ([0, 0], 0)
+
+
+def test_only_the_same_export_replaces_an_earlier_one(runs):
+    arcloom.play("keys", max_actions=1, name="third")
+    export = ("runs", "export", "--format", "sft", "lost")
+    first, second, again = (command(*export, run).out for run in ("won", "third", "won"))
+    assert first == again and Path(second.strip()).parent != Path(first.split()[0]).parent
+    assert len(rows(second.strip())) == 1
 
 
 @pytest.mark.slow
