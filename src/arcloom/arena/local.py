@@ -9,7 +9,7 @@ import os
 import traceback
 from collections.abc import Sequence
 from contextvars import ContextVar
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -30,6 +30,8 @@ ENDINGS = (GameState.GAME_OVER, GameState.WIN)
 GAME = "__arc_game__"
 
 log = logging.getLogger(__name__)
+# Compiling takes a quarter of an episode's reset, and a trainer starts each game many times.
+_compiled = lru_cache(maxsize=64)(compile)
 _loading: ContextVar["EnvironmentInfo"] = ContextVar("loading")
 
 
@@ -185,7 +187,7 @@ def _exec_game(source: str, namespace: dict[str, Any]) -> None:
     path = Path(str(found.local_dir), f"{found.class_name}.py")
     lowered = path.with_name(path.name.lower())
     namespace |= {GAME: True, "print": lambda *args, **kwargs: None}
-    exec(compile(source, lowered if lowered.exists() else path, "exec"), namespace)
+    exec(_compiled(source, lowered if lowered.exists() else path, "exec"), namespace)
 
 
 def _scan(folder: Path) -> list["EnvironmentInfo"]:
