@@ -212,3 +212,10 @@ def test_a_program_that_never_closes_one_ends_quietly():
     ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")
     assert "stopped" in command("runs").out
+
+
+def test_the_manuals_program_prints_what_its_last_line_says(capsys):
+    page = (Path(__file__).parents[3] / "docs" / "training.md").read_text()
+    program = page.partition("```python\n")[2].partition("\n```")[0]
+    exec(program, {})
+    assert capsys.readouterr().out.splitlines()[-1] == program.splitlines()[-1].removeprefix("# ")
