@@ -37,6 +37,7 @@ trainer = SFTTrainer(
         output_dir=args.out,
         max_length=None,  # The default would end a row before its first reply.
         assistant_only_loss=True,
+        pad_to_multiple_of=64,  # PyTorch holds on to memory for each length that it meets.
         per_device_train_batch_size=1,
         learning_rate=args.rate,
         num_train_epochs=1,

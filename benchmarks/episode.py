@@ -1,0 +1,77 @@
+"""What episodes cost in CPU time and memory. Linux only.
+
+python -m benchmarks.episode MADE_GAMES [RESETS]
+"""
+
+import gc
+import sys
+import tempfile
+import time
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import mean, median
+
+import arcloom
+from arcloom.arena.maker.folders import read_games
+
+LIVE = 64
+folder, resets = Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 1_000
+games = read_games(folder)
+starts = [(made, level) for made in games for level in range(1, len(made.solutions) + 1)]
+
+
+def timed(work, **arguments):
+    began = time.process_time()
+    work(**arguments)
+    return 1000 * (time.process_time() - began)
+
+
+def megabytes(process="self"):
+    """With the sandboxes' processes, and with pages that processes share counted once."""
+    gc.collect()
+    lines = Path(f"/proc/{process}/smaps_rollup").read_text().splitlines()
+    own = next(int(line.split()[1]) for line in lines if line.startswith("Pss:")) / 1024
+    lists = Path(f"/proc/{process}/task").glob("*/children")
+    return own + sum(megabytes(child) for path in lists for child in path.read_text().split())
+
+
+def batch(action):
+    return [{"action": action.name} | ({} if action.x is None else {"x": action.x, "y": action.y})]
+
+
+with arcloom.Episode(games_dir=folder) as episode:
+    spent, sizes = [], []
+    for number, (made, level) in enumerate(islice(cycle(starts), resets), 1):
+        spent.append(timed(episode.reset, game=made.game_id, level=level))
+        if number % (resets // 5) == 0:
+            sizes.append(f"{megabytes():.0f}")
+    slow = sorted(spent)[len(spent) * 99 // 100]
+    print(f"Reset: median {median(spent):.0f} ms, 99th centile {slow:.0f}, most {max(spent):.0f}")
+    print(f"MB after each fifth of {resets:,} resets: {', '.join(sizes)}")
+
+    acts, turns = [], []
+    for made in games[:8]:
+        way, asked = made.solutions[0][:-1], []
+        episode.reset(game=made.game_id)
+        acts += [timed(episode.act, steps=batch(action)) for action in way]
+
+        def script(_, way=way, asked=asked):
+            asked.append(time.process_time())
+            return "act", {"steps": batch(made.solutions[0][len(asked) - 1])}  # noqa: B023
+
+        with tempfile.TemporaryDirectory() as home:
+            options = {"games_dir": folder, "home": home, "max_actions": len(way) + 1}
+            arcloom.play(made.game_id, model=arcloom.ScriptedModel(script=script), **options)
+        turns += [1000 * (later - first) for first, later in zip(asked, asked[1:], strict=False)]
+    print(f"An action: {mean(acts):.1f} ms. A turn of play, with a script: {mean(turns):.1f} ms")
+
+live = [arcloom.Episode(games_dir=folder) for _ in range(LIVE)]
+for episode, (made, level) in zip(live, cycle(starts), strict=False):
+    episode.reset(game=made.game_id, level=level)
+    episode.act(steps=batch(made.solutions[level - 1][0]))
+print(
+    f"{LIVE} live episodes: {megabytes():.0f} MB, idling at {timed(lambda: time.sleep(2)) / 20:.1f}% of a core"
+)
+for episode in live:
+    episode.python(code="board.sum()")
+print(f"Once each has run Python: {megabytes():.0f} MB")
