@@ -7,7 +7,7 @@ import gc
 import sys
 import tempfile
 import time
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 from pathlib import Path
 from statistics import mean, median
 
@@ -39,6 +39,20 @@ def batch(action):
     return [{"action": action.name} | ({} if action.x is None else {"x": action.x, "y": action.y})]
 
 
+def turns_of_play(made):
+    """The time from each request to the next, through the first level."""
+    way, asked = made.solutions[0], []
+
+    def script(_):
+        asked.append(time.process_time())
+        return "act", {"steps": batch(way[len(asked) - 1])}
+
+    with tempfile.TemporaryDirectory() as home:
+        options = {"games_dir": folder, "home": home, "max_actions": len(way)}
+        arcloom.play(made.game_id, model=arcloom.ScriptedModel(script=script), **options)
+    return [1000 * (later - first) for first, later in pairwise(asked)]
+
+
 with arcloom.Episode(games_dir=folder) as episode:
     spent, sizes = [], []
     for number, (made, level) in enumerate(islice(cycle(starts), resets), 1):
@@ -51,27 +65,17 @@ with arcloom.Episode(games_dir=folder) as episode:
 
     acts, turns = [], []
     for made in games[:8]:
-        way, asked = made.solutions[0][:-1], []
         episode.reset(game=made.game_id)
-        acts += [timed(episode.act, steps=batch(action)) for action in way]
-
-        def script(_, way=way, asked=asked):
-            asked.append(time.process_time())
-            return "act", {"steps": batch(made.solutions[0][len(asked) - 1])}  # noqa: B023
-
-        with tempfile.TemporaryDirectory() as home:
-            options = {"games_dir": folder, "home": home, "max_actions": len(way) + 1}
-            arcloom.play(made.game_id, model=arcloom.ScriptedModel(script=script), **options)
-        turns += [1000 * (later - first) for first, later in zip(asked, asked[1:], strict=False)]
+        acts += [timed(episode.act, steps=batch(action)) for action in made.solutions[0][:-1]]
+        turns += turns_of_play(made)
     print(f"An action: {mean(acts):.1f} ms. A turn of play, with a script: {mean(turns):.1f} ms")
 
 live = [arcloom.Episode(games_dir=folder) for _ in range(LIVE)]
 for episode, (made, level) in zip(live, cycle(starts), strict=False):
     episode.reset(game=made.game_id, level=level)
     episode.act(steps=batch(made.solutions[level - 1][0]))
-print(
-    f"{LIVE} live episodes: {megabytes():.0f} MB, idling at {timed(lambda: time.sleep(2)) / 20:.1f}% of a core"
-)
+idle = timed(lambda: time.sleep(2)) / 20
+print(f"{LIVE} live episodes: {megabytes():.0f} MB, and {idle:.1f}% of a core while they wait")
 for episode in live:
     episode.python(code="board.sum()")
 print(f"Once each has run Python: {megabytes():.0f} MB")

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
+from arcloom.arena.errors import UserError
 from arcloom.log.events import Hinted, Named
 from arcloom.log.game_log import GameLog
 from arcloom.log.transcript import Message
@@ -11,7 +12,7 @@ from arcloom.models.size import CHARACTERS_PER_TOKEN, MESSAGE_TOKENS, PICTURE_TO
 from arcloom.rewiring.live import perceiver_for
 from arcloom.rewiring.spec.versions import read_versions
 from arcloom.runtime.history import History
-from arcloom.runtime.prompts import Prompts
+from arcloom.runtime.prompts import PromptFault, Prompts
 from arcloom.training.conversations import Conversation, Entry, joined
 from arcloom.vision.words.describe import scene
 
@@ -34,9 +35,11 @@ class Openings:
         hints = [at.event.text for at in log.events(Hinted, steps=so_far[:-1]) if at.event.text]
         board = scene(history.percept(reply.step), names)
         board = "" if any(board in told.text for told in reply.briefing) else board
-        recap = prompts.render(
-            "compacted", summary="", notes="", steps=[], hints=hints, scene=board
-        )
+        known = {"summary": "", "notes": "", "steps": [], "hints": hints, "scene": board}
+        try:
+            recap = prompts.render("compacted", **known)
+        except PromptFault as fault:
+            raise UserError(f"{fault} A cut gives it only {', '.join(known)}.") from fault
         return Entry(reply.number, reply.step, joined(Message("human", recap), *reply.briefing))
 
 

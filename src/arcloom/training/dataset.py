@@ -105,6 +105,7 @@ def write_dataset(
             if pairs:
                 columns["preferences"] = pairs
             else:
+                (folder / "preferences.jsonl").unlink(missing_ok=True)
                 warn("No preference pairs: no branch beat another that had the same limits.")
         card.write_text(f"{_card(columns)}{stamp}\n", encoding="utf-8")
     return [folder / f"{name}.jsonl" for name in columns]

@@ -15,6 +15,7 @@ from arcloom.runtime.claims import grade, parse_claims
 from arcloom.runtime.signals import Refusal
 from arcloom.settings import Settings
 from arcloom.training.conversations import Json
+from arcloom.training.credit import PLANNER, counted
 from arcloom.training.dataset import Selection, write_dataset
 from arcloom.training.episode import ALL_LEVELS, Episode
 from arcloom.vision.perceiver import Perceiver
@@ -64,15 +65,22 @@ def _played(
     play, perceiver = run.one_play(), Perceiver()
     actions = [play.disguise.action(one) if play.disguise else one for one in trace.actions]
     session = play.local_session(arena)
-    steps = (Step(n, one, session.send(one)) for n, one in enumerate([RESET, *actions]))
+    steps = [Step(n, one, session.send(one)) for n, one in enumerate([RESET, *actions])]
+    if steps[-1].observation.levels_completed < (trace.levels or trace.level):
+        raise UserError(f"{path} doesn't win the levels that it should.")
+    if not hasattr(episode, "act"):
+        raise UserError("The graph has no tool `act`.")
     for batch in _batches(map(perceiver.see, steps)):
         episode.act(steps=batch)
     with run.reading(play) as log:
-        records = log.records(1)
-    if [one.action for one in records if not one.miss and one.by == "planner"] != actions:
+        played = [
+            one.action if one.by == PLANNER and not one.miss else None for one in log.records(1)
+        ]
+        ended = log.ending()
+    if played != actions[: len(played)] or not (ended or played == actions):
         raise UserError(f"The graph didn't play {path} as it is written.")
-    if not records or records[-1].levels_completed < (trace.levels or 1):
-        raise UserError(f"{path} doesn't win the levels that it should.")
+    if ended and played != actions:
+        warn(f"{game} ends after {counted(len(played), 'action')}: {ended.reason or ended.status}")
     return run, play
 
 

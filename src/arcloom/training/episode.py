@@ -141,7 +141,9 @@ class Episode:
         if settings.api:
             raise UserError("An episode plays games on disk. Get them with `arcloom games pull`.")
         self._is_sealed = options.get("journal_mode") is None or settings.journal_mode != "write"
-        where, changes = settings.journal_location, dict[str, Any](operation_mode="offline")
+        # A fallback would earn the reward of a model that gave up.
+        changes: dict[str, Any] = {"operation_mode": "offline", "fallback": "none"}
+        where = settings.journal_location
         if self._is_sealed and "://" not in where and not Path(where).exists():
             changes["journal"] = SecretStr(str(scratch / "journal.db"))
         found = Sources.chosen_by(settings.model_copy(update=changes))

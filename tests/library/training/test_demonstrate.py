@@ -71,3 +71,11 @@ def test_a_wrong_solution_is_left_out_and_other_files_are_left_alone():
     assert command("games", "demonstrate", "games", "--out", ".").code == 2
     assert Path("README.md").read_text() == "Mine." and not Path("sft.jsonl").exists()
     assert "solution.json" in command("games", "demonstrate", FOLDER).err
+
+
+def test_a_small_window_keeps_what_was_played_until_it_filled(monkeypatch):
+    shutil.rmtree("games/tile")
+    monkeypatch.setenv("ARCLOOM_CONTEXT_WINDOW", "4000")
+    (row,), warned = demonstrated("--graph", "lean")
+    played = sum(map(len, batches(row)))
+    assert played < len(solution("keys")) and f"ends after {played} actions" in warned
