@@ -180,3 +180,12 @@ def test_hugging_face_datasets_loads_it(runs, tmp_path, monkeypatch):
     load_dataset(str(path.parent)).save_to_disk("moved")
     shutil.rmtree("recordings")
     assert load_from_disk("moved")["train"][0]["images"][0].width
+
+
+@pytest.mark.parametrize(
+    ("run", "length"), [("release_1/runs/planned", 4_300), ("release_2/home/runs/judged", 5_200)]
+)
+def test_what_a_release_stored_is_exported_whole_or_cut(run, length):
+    shutil.copytree(Path(__file__).parents[1] / "stored" / run, "stored")
+    [[whole]], [cut] = exported("stored"), exported("stored", "--max-length", length)
+    assert len(cut) > 1 and [step for row in cut for step in row["steps"]] == whole["steps"]
