@@ -140,6 +140,8 @@ class Episode:
         settings, spec = asked.settings, SetModel(model=SEAT).apply(asked.spec)
         if settings.api:
             raise UserError("An episode plays games on disk. Get them with `arcloom games pull`.")
+        if lacking := [role for role in spec.roles() if not spec.model_for(role)]:
+            raise UserError(f"This graph's {lacking[0]} needs a model of its own, and has none.")
         self._is_sealed = options.get("journal_mode") is None or settings.journal_mode != "write"
         # A fallback would earn the reward of a model that gave up.
         changes: dict[str, Any] = {"operation_mode": "offline", "fallback": "none"}

@@ -194,6 +194,8 @@ def test_a_full_window_ends_it():
 def test_what_cannot_be_played_is_refused_with_its_cause():
     with pytest.raises(UserError, match="no tools"):
         Episode(graph="explorer")
+    with pytest.raises(UserError, match="critic needs a model"):
+        Episode(graph="critic")
     with pytest.raises(UserError, match="on disk"):
         Episode(api="http://127.0.0.1:9")
     with Episode(**QUIET) as episode:
