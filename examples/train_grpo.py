@@ -63,5 +63,7 @@ trainer = GRPOTrainer(
 trainer.train()
 
 trainer.save_state()
-(trainer.model.merge_and_unload() if args.lora else trainer.model).save_pretrained(args.out)
+model = trainer.model.merge_and_unload() if args.lora else trainer.model
+model.generation_config.do_sample = True  # Served without it, a model repeats one action for ever.
+model.save_pretrained(args.out)
 processor.save_pretrained(args.out)

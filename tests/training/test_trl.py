@@ -84,7 +84,9 @@ def served(tuned):
         except httpx.TransportError:
             return False
 
-    with subprocess.Popen([*serve, "--dtype", "bfloat16"]) as server:
+    # It keeps the prompts' beginnings, which a CPU would otherwise read again for each reply.
+    serve += ["--continuous-batching", "--cb-block-size", "32", "--cb-num-blocks", "256"]
+    with subprocess.Popen([*serve, "--cb-max-batch-tokens", "512"]) as server:
         try:
             wait_until(is_ready, 600)
             yield {"OPENAI_BASE_URL": f"http://127.0.0.1:{port}/v1", "ARCLOOM_MAX_PICTURES": "0"}

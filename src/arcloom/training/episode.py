@@ -12,7 +12,6 @@ import weakref
 from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import Any, Self, cast
@@ -59,9 +58,13 @@ class Episode:
             raise UserError(f"An episode has at least one level, not {levels}.")
         self._levels, self._name = levels, options.pop("name", None)
         self._rollout: Rollout | None = None
-        self._playing, scratch = ExitStack(), Path(tempfile.mkdtemp(prefix="arcloom-episode-"))
-        self._close = weakref.finalize(self, _clear_away, self._playing, scratch)
+        held, scratch = ExitStack(), Path(tempfile.mkdtemp(prefix="arcloom-episode-"))
+        self._close = weakref.finalize(self, held.close)
+        held.callback(shutil.rmtree, scratch, ignore_errors=True)
         self._prepare(options, scratch)
+        where, mode = self._settings.journal_location, self._settings.journal_mode
+        self._journal = held.enter_context(open_journal(where, mode))
+        self._playing = held.enter_context(ExitStack())
         self._home, self._keeps = scratch, False
         tools = self._look_at(self._games[0].game_id).tools
         self._playing.close()
@@ -170,9 +173,7 @@ class Episode:
         info, _ = self._sources.find(game)
         disguise = Disguise.from_seed(seed) if settings.disguise else None
         play = Play(game=info, seed=seed, level=level, disguise=disguise)
-        journal = partial(open_journal, settings.journal_location, settings.journal_mode)
-        with journal() as opened:
-            mark = opened.mark([info.game_id]).model_copy(update={"sealed": self._is_sealed})
+        mark = self._journal.mark([info.game_id]).model_copy(update={"sealed": self._is_sealed})
         chosen = self._draft.record.settings | {"level": level, "seed": seed, "seeds": 1}
         own = {"plays": [play], "journal": mark, "settings": chosen, "created": datetime.now(UTC)}
         stem = self._name or f"episode-{play.name}-{secrets.token_hex(4)}"
@@ -187,15 +188,10 @@ class Episode:
         job = replace(job, settings=settings.model_copy(update=limits))
         self._rollout = rollout = Rollout(run, job, levels, Budget(*caps, totals=_SPENT))
         self._playing.callback(rollout.stop)
-        told = rollout.start(journal, self._draft.providers)
+        told = rollout.start(self._journal, self._draft.providers)
         if rollout.ending and rollout.ending.status == "failed":
             raise UserError(rollout.ending.reason)
         return told
-
-
-def _clear_away(playing: ExitStack, scratch: Path) -> None:
-    playing.close()
-    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _close_all() -> None:

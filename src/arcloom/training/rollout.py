@@ -1,8 +1,7 @@
 """One game with a trainer's policy in the seat. The graph plays in a thread of its own."""
 
 import threading
-from collections.abc import Callable
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from io import BytesIO
 from queue import Empty, SimpleQueue
@@ -60,10 +59,8 @@ class Rollout:
         self._calls: SimpleQueue[AIMessage | None] = SimpleQueue()
         self._told: SimpleQueue[Told] = SimpleQueue()
 
-    def start(
-        self, opening: Callable[[], AbstractContextManager[Journal]], providers: Providers
-    ) -> Told:
-        self._thread = threading.Thread(target=self._play, args=(opening, providers), daemon=True)
+    def start(self, journal: Journal, providers: Providers) -> Told:
+        self._thread = threading.Thread(target=self._play, args=(journal, providers), daemon=True)
         self._thread.start()
         return self._told.get()
 
@@ -80,12 +77,10 @@ class Rollout:
         if not TURN.get(None) and threading.current_thread() is not self._thread:
             self._thread.join()
 
-    def _play(
-        self, opening: Callable[[], AbstractContextManager[Journal]], providers: Providers
-    ) -> None:
+    def _play(self, journal: Journal, providers: Providers) -> None:
         job = self._job
         try:
-            with self.run.driving(), opening() as journal:
+            with self.run.driving():
                 ending = play_game(job, self._budget, journal, providers, None, self._turns)
                 ending = ending_of("stopped") if self._budget.stop.is_set() else ending
                 with self.run.log(job.play) as log:
