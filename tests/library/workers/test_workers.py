@@ -95,9 +95,8 @@ def test_under_a_cap_a_worker_refuses_a_model_with_no_price():
 
 def test_a_game_cannot_start_a_run(home):
     graph = graph_with("import arcloom; arcloom.play()")
-    swarm(["keys"], graph=graph, max_actions=1, name="outer")
-    with log_of("outer") as log:
-        assert "can't start a run" in log.events(Notice)[0].event.text
+    (game,) = swarm(["keys"], graph=graph, max_actions=1, name="outer").games
+    assert (game.status, game.actions) == ("failed", 0) and "can't start a run" in game.reason
     assert [folder.name for folder in (home / "runs").iterdir()] == ["outer"]
 
 

@@ -188,11 +188,12 @@ def test_one_model_is_in_force_and_each_language_is_kept(tmp_path):
         world_model(context, KEYS.replace("key = tuple(zip(*key[::-1]))", "pass"))
         world_model(context, rules=RULES)
         assert play(context, 3, 1, 1).stopped == ""
-        world_model(context, rules=RULES.replace("other.turns", "9"))
+        world_model(context, rules=(newest := RULES.replace("other.turns", "9")))
         assert "Actors found" not in world_model(context, KEYS).text
         assert "Route to WIN, 3 actions" in world_model(context, find="win").text
-        kept = [entry.data["version"] for entry in context.journal.entries("world_model")]
-        assert kept == [1, 2]
+        python, rules = (entry.data for entry in context.journal.entries("world_model"))
+        assert rules == {"version": 2, "level": 1, "rules": newest, "from_level": 1}
+        assert python == {"version": 2, "level": 1, "source": KEYS}
 
 
 def test_the_modeller_writes_rules_where_python_is_off(tmp_path):

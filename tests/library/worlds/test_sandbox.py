@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 from arcloom import play
+from arcloom.arena.types import Action
 from arcloom.log.events import Notice, Sandboxed
 from arcloom.project.library import library_files, write_wheel
 from arcloom.runtime.signals import Refusal
 from arcloom.worlds.sandbox import selfcheck, view
 from tests.support.containers import needs_root, on_machine
-from tests.support.model import call, in_order, model_server, offers, texts
+from tests.support.model import act, call, in_order, model_server, offers, texts
 from tests.support.playing import arcloom, game_context, log_of
 from tools.python import python
 
@@ -157,8 +158,8 @@ def test_a_failed_self_check_turns_python_off_and_says_why(context, monkeypatch)
 
 
 def test_with_the_sandbox_off_the_model_hears_nothing_of_python():
-    with model_server(in_order()) as model:
-        play("keys", sandbox="off", **model.settings)
+    with model_server(in_order(act(Action(1)))) as model:
+        play("keys", sandbox="off", max_actions=1, **model.settings)
     (request,) = model.requests
     tools = ("python", "world_model", "modeller", "reviewer")
     assert [tool for tool in tools if offers(request, tool)] == list(tools[1:])
