@@ -14,6 +14,7 @@ from arcloom.log.facts import Fact
 from arcloom.log.game_log import GameLog
 from arcloom.log.transcript import read_message
 from arcloom.results import Tally
+from arcloom.rewiring.spec.schema import is_reference
 from arcloom.run.runs import Play, Run
 from arcloom.runtime.prompts import Prompts
 from arcloom.training.credit import counted, shares
@@ -158,7 +159,7 @@ def _parts(spec: dict[str, Any], sources: dict[str, str]) -> Iterator[tuple[str,
         elif ":" in node.get("use", ""):
             yield "node", f"{name}: {node['use']}"
     yield from (("tool", tool) for tool in spec.get("tools", ()) if ":" in tool)
-    yield from ((kind, spec[kind]) for kind in ("source", "perceiver") if spec.get(kind))
+    yield from ((k, spec[k]) for k in ("source", "perceiver") if is_reference(spec.get(k, "")))
     yield from (("veto", veto) for veto in spec.get("vetoes", ()))
     yield from (("prompt", f"{name}: {text}") for name, text in spec.get("prompts", {}).items())
 
