@@ -2,10 +2,12 @@
 
 import os
 import sqlite3
+import threading
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from arcloom.arena.errors import UserError
 
@@ -68,15 +70,16 @@ def _connect_read_only(path: Path) -> sqlite3.Connection:
     return _connect(f"{path.resolve().as_uri()}?{mode}")
 
 
+class _Shared(sqlite3.Connection):
+    """Parallel nodes share a connection, and Python's cache would hand one statement to two."""
+
+    def execute(self, sql: str, parameters: Any = (), /) -> sqlite3.Cursor:
+        return super().execute(f"{sql} --{threading.get_ident()}", parameters)
+
+
 def _connect(uri: str) -> sqlite3.Connection:
-    # Python's cache hands one statement to two threads, and parallel nodes share a connection.
     return sqlite3.connect(
-        uri,
-        BUSY_SECONDS,
-        isolation_level=None,
-        check_same_thread=False,
-        cached_statements=0,
-        uri=True,
+        uri, BUSY_SECONDS, isolation_level=None, check_same_thread=False, factory=_Shared, uri=True
     )
 
 

@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -6,7 +7,7 @@ import pytest
 from arcloom.arena.errors import UserError
 from arcloom.arena.types import RESET, Action, GameState, Observation, Step
 from arcloom.log.events import Notice, Turn
-from arcloom.log.facts import QUIET_UNTIL
+from arcloom.log.facts import QUIET_UNTIL, Fact
 from arcloom.log.game_log import GameLog
 
 
@@ -65,3 +66,15 @@ def test_a_newer_or_damaged_log_is_named(tmp_path):
         GameLog(tmp_path / "newer.db")
     with pytest.raises(UserError, match="Can't open the log"):
         GameLog(tmp_path / "damaged.db")
+
+
+def test_threads_that_share_a_log_each_read_what_they_wrote(tmp_path):
+    def count(name):
+        fact, read = Fact(name, 0), []
+        for number in range(1_000):
+            log.set_fact(fact, number)
+            read.append(log.fact(fact))
+        return read
+
+    with GameLog(tmp_path / "log.db") as log, ThreadPoolExecutor(6) as threads:
+        assert list(threads.map(count, "abcdef")) == [list(range(1_000))] * 6

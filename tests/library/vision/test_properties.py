@@ -6,6 +6,7 @@ import weakref
 import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import ndimage
 
 from arcloom.arena.types import RESET
 from arcloom.vision.objects.cells import box_of, cells_of, islands, mask_of, shifted
@@ -121,3 +122,11 @@ def test_a_percept_keeps_no_earlier_frames_alive():
     film.show(draw((16, 10, HERO)))
     gc.collect()
     assert frames() is None
+
+
+@given(st.integers(0, 2**32), st.floats(0.05, 0.9))
+@settings(max_examples=30, derandomize=True, deadline=None)
+def test_islands_are_the_connected_groups_and_none_wraps_round_an_edge(seed, share):
+    mask = np.random.default_rng(seed).random((64, 64)) < share
+    labels, count = ndimage.label(mask, np.ones((3, 3)))
+    assert list(islands(cells_of(mask))) == [cells_of(labels == n + 1) for n in range(count)]

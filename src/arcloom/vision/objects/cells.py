@@ -210,9 +210,10 @@ def _cut(edge: int) -> int:
 
 def _flooded(cells: Cells, grow: Callable[[Cells], Cells]) -> Iterator[Cells]:
     while cells:
-        part, grown = 0, cells & -cells
+        part, grown, runs = 0, cells & -cells, cells & _LEFT_OF[SIZE - 1]
         while grown != part:
-            part, grown = grown, grow(grown) & cells
+            # The carry of a sum runs along a row in one go, and the last column stops it.
+            part, grown = grown, grow(grown | (runs + (grown & runs) ^ runs) & runs) & cells
         cells ^= part
         yield part
 
