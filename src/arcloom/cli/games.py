@@ -1,7 +1,7 @@
 """`arcloom games`."""
 
 import sys
-from contextlib import redirect_stdout, suppress
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,34 +9,37 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Context, Exit, Option, Typer
 
 from arcloom.arena.errors import UserError
-from arcloom.cli.demonstrate import demonstrate
+from arcloom.arena.rest import download
+from arcloom.arena.rest.client import HOSTED_URL
 from arcloom.cli.options import (
+    SWARM_FLAGS,
     Api,
+    GamePrefixes,
     GamesDir,
     JsonFlag,
-    ModelSlots,
-    Ray,
-    Workers,
-    with_run_flags,
+    MaxLength,
+    RunOrLatest,
+    with_flags,
 )
 from arcloom.cli.output import note, say, say_json, say_table
-from arcloom.cli.play import CacheTokens, drive_and_report
+from arcloom.results import RunResult, result_of
+from arcloom.run.runs import find_run
+from arcloom.run.sources import Sources
+from arcloom.settings import Settings, reveal
 
 if TYPE_CHECKING:
     from arcloom.arena.maker.making import MadeGame
-    from arcloom.results import RunResult
 
 MAX_MADE = 1_000  # At one go: about half an hour's work.
 MAX_SEED = 10**9
 
-app = Typer(rich_markup_mode=None)
+app = Typer()
 
 
 @app.callback(invoke_without_command=True)
 def games(
     command: Context, games_dir: GamesDir = None, api: Api = None, json: JsonFlag = False
 ) -> None:
-    """List the games on offer, download the official ones, or make new ones."""
     if not command.invoked_subcommand:
         list_games(games_dir, api, json)
 
@@ -44,9 +47,6 @@ def games(
 @app.command("list")
 def list_games(games_dir: GamesDir = None, api: Api = None, json: JsonFlag = False) -> None:
     """List the games on offer, with their baselines."""
-    from arcloom.run.sources import Sources
-    from arcloom.settings import Settings
-
     sources = Sources.chosen_by(Settings.load(games_dir=games_dir, api=api))
     found = [(game, "disk") for game in sources.on_disk] + [(g, "api") for g in sources.over_api]
     if not (games_dir or api):
@@ -66,19 +66,13 @@ def list_games(games_dir: GamesDir = None, api: Api = None, json: JsonFlag = Fal
 
 @app.command()
 def pull(
-    game: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Prefixes of game ids; all games by default.")
-    ] = None,
+    game: GamePrefixes = None,
     games_dir: Annotated[
         Path | None, Option(metavar="DIR", help="Where to; ENVIRONMENTS_DIR by default.")
     ] = None,
     api: Annotated[str | None, Option(metavar="URL", help="Where from.")] = None,
 ) -> None:
     """Download the official games, to play them offline."""
-    from arcloom.arena.rest import download
-    from arcloom.arena.rest.client import HOSTED_URL
-    from arcloom.settings import Settings, reveal
-
     settings = Settings.load(games_dir=games_dir, api=api)
     folder = settings.games_dir or settings.environments_dir
     url = settings.api or settings.arc_base_url or HOSTED_URL
@@ -121,7 +115,27 @@ def make(
         say(f"Made games are in {out}: see sheet.png, and play them with --games-dir.")
 
 
-app.command()(demonstrate)
+@app.command()
+def demonstrate(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Games that have a solution.json.")],
+    out: Annotated[Path, Option(metavar="DIR", help="Where to.")] = Path("demonstrations"),
+    graph: Annotated[
+        str | None, Option("--graph", metavar="GRAPH", help="As for `play`; planner by default.")
+    ] = None,
+    max_pictures: Annotated[
+        int | None, Option(metavar="N", help="Above 0, the briefings have their pictures.")
+    ] = None,
+    max_length: MaxLength = None,
+    disguise: Annotated[bool | None, Option("--disguise", help="As for `play`.")] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="It chooses the disguise.")] = None,
+) -> None:
+    """Write conversations to train on, from the games' known solutions. No model is asked."""
+    from arcloom.training import demonstrations
+
+    options = {"graph": graph, "max_pictures": max_pictures, "disguise": disguise, "seed": seed}
+    folder, out = folder.expanduser(), out.expanduser()
+    for path in demonstrations.demonstrate(folder, out, max_length, note, **options):
+        say(str(path))
 
 
 def _note_made(made: "MadeGame") -> None:
@@ -130,50 +144,32 @@ def _note_made(made: "MadeGame") -> None:
 
 
 @app.command()
-@with_run_flags
+@with_flags(SWARM_FLAGS)
 def play(
     suite: Annotated[str, Argument(metavar="tune|report", help="Which fixed suite.")] = "tune",
-    game: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Prefixes of game ids; all games by default.")
-    ] = None,
-    seeds: Annotated[int | None, Option(metavar="N", help="Play each game N times.")] = None,
-    workers: Workers = None,
-    model_slots: ModelSlots = None,
-    cache_tokens: CacheTokens = None,
-    ray: Ray = None,
+    game: GamePrefixes = None,
     json: JsonFlag = False,
     **settings: Any,
 ) -> None:
     """Play a suite of made games, and give the score by mechanic."""
     from arcloom.api import prepare
-    from arcloom.cli.report import introduce
-    from arcloom.results import result_of
-    from arcloom.settings import Settings
+    from arcloom.cli.driving import drive_and_report
     from arcloom.suites import make_missing, suite_folder, suite_named
 
-    if settings.pop("games_dir") or settings.pop("api"):
+    if settings.get("games_dir") or settings.get("api"):
         raise UserError("A suite has its own games. For others, use `arcloom swarm`.")
     folder = suite_folder(suite, Settings.load().home)
     games = make_missing(suite_named(suite)[1], folder, _note_made)
-    many: dict[str, Any] = {"seeds": seeds, "workers": workers, "model_slots": model_slots}
-    prepared = prepare(
-        game or [], games_dir=folder, cache_tokens=cache_tokens, ray=ray, **many, **settings
-    )
-    with suppress(Exit), redirect_stdout(sys.stderr if json else sys.stdout):
-        drive_and_report(prepared, introduce(prepared.run), json=False)
-    _say_by_mechanic(result_of(prepared.run), games, json)
+    prepared = prepare(game or [], games_dir=folder, **settings)
+    with redirect_stdout(sys.stderr if json else sys.stdout):
+        result = drive_and_report(prepared, json=False)
+    _say_by_mechanic(result, games, json)
 
 
 @app.command()
-def score(
-    run: Annotated[str | None, Argument(help="The latest by default.")] = None,
-    json: JsonFlag = False,
-) -> None:
+def score(run: RunOrLatest = None, json: JsonFlag = False) -> None:
     """Give the score by mechanic of any run of made games."""
     from arcloom.arena.maker.folders import read_games
-    from arcloom.results import result_of
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
 
     found = find_run(Settings.load().home, run)
     games = [made for folder in found.record.game_folders for made in read_games(folder)]
@@ -182,7 +178,7 @@ def score(
     _say_by_mechanic(result_of(found), games, json)
 
 
-def _say_by_mechanic(result: "RunResult", games: "list[MadeGame]", json: bool) -> None:
+def _say_by_mechanic(result: RunResult, games: "list[MadeGame]", json: bool) -> None:
     from arcloom.suites import by_mechanic
 
     scores = by_mechanic(result, games)

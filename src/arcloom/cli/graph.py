@@ -4,22 +4,26 @@ import inspect
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option, Typer
 
 from arcloom.arena.errors import UserError
-from arcloom.cli.hint import WAIT_SECONDS, Wait, tell
 from arcloom.cli.options import GameChoice, JsonFlag
 from arcloom.cli.output import note, say, say_json, say_table
+from arcloom.cli.steering import WAIT_SECONDS, Wait, tell
+from arcloom.control.rewiring import rewire, versions
+from arcloom.models.providers import SEAT
+from arcloom.rewiring.edits import edit_from, edited
+from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.spec.drawing import as_mermaid, as_text
+from arcloom.rewiring.spec.files import is_spec_file, read_spec, spec_text, write_spec
+from arcloom.rewiring.spec.references import NO_FILE, differs
+from arcloom.rewiring.spec.versions import Version
+from arcloom.run.runs import find_run
+from arcloom.settings import Settings
 
-if TYPE_CHECKING:
-    from arcloom.rewiring.spec.versions import Version
-
-app = Typer(
-    help="See or rewire a graph: a live one with --run, or else a preset or a spec file.",
-    no_args_is_help=True,
-)
+app = Typer(no_args_is_help=True)
 
 RunFlag = Annotated[str | None, Option("--run", metavar="RUN", help="The run whose graph it is.")]
 GraphFlag = Annotated[
@@ -46,8 +50,6 @@ def show(
     json: JsonFlag = False,
 ) -> None:
     """Draw a graph."""
-    from arcloom.rewiring.spec.drawing import as_mermaid, as_text
-
     found = _graphs(run, game, preset_or_file or graph)
     if json or mermaid:
         spec = _only(found).spec
@@ -69,10 +71,6 @@ def _deliver(
     json: JsonFlag = False,
 ) -> None:
     """To a run; or else to a spec file, in place; or to a preset, and print the result."""
-    from arcloom.control.rewiring import rewire
-    from arcloom.rewiring.edits import edit_from, edited
-    from arcloom.rewiring.spec.files import is_spec_file, spec_text, write_spec
-
     edit = edit_from(fields)
     _check_choice(run, game, graph or out)
     if run is not None:
@@ -172,9 +170,6 @@ def prompt(
 @_edit_command
 def preset(name: Annotated[str, Argument(metavar="PRESET_OR_FILE")]) -> Fields:
     """Switch to a preset, or to the graph in FILE.py:NAME or a spec file."""
-    from arcloom.rewiring.presets import PRESETS
-    from arcloom.rewiring.spec.files import read_spec
-
     if name.strip().lower() in PRESETS:
         return {"kind": "preset", "name": name}
     return {"kind": "graph", "spec": read_spec(name)}
@@ -216,10 +211,6 @@ def save(
     graph: GraphFlag = None,
 ) -> None:
     """Write a graph as a spec for --graph."""
-    from arcloom.models.providers import SEAT
-    from arcloom.rewiring.spec.files import write_spec
-    from arcloom.rewiring.spec.references import NO_FILE, differs
-
     version = _only(_graphs(run, game, graph))
     # These name nothing that a later run could reach.
     models = {
@@ -238,10 +229,6 @@ def save(
 @app.command()
 def history(run: RunFlag = None, game: GameChoice = None, json: JsonFlag = False) -> None:
     """List the versions of a run's graph; the latest run's by default."""
-    from arcloom.control.rewiring import versions
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
-
     found = find_run(Settings.load().home, run)
     header = ("game", "version", "step", "by", "reason")
     rows = [
@@ -262,14 +249,8 @@ def _check_choice(run: str | None, game: str | None, file: object) -> None:
         raise UserError("--game picks one game of a run, so give --run too.")
 
 
-def _graphs(run: str | None, game: str | None, graph: str | None) -> dict[str, "Version"]:
+def _graphs(run: str | None, game: str | None, graph: str | None) -> dict[str, Version]:
     """By title. The games of a run that have the same graph share one."""
-    from arcloom.control.rewiring import versions
-    from arcloom.rewiring.spec.files import read_spec
-    from arcloom.rewiring.spec.versions import Version
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
-
     _check_choice(run, game, graph)
     if run is None:
         spec = read_spec(graph or "planner")
@@ -282,7 +263,7 @@ def _graphs(run: str | None, game: str | None, graph: str | None) -> dict[str, "
     }
 
 
-def _only(graphs: dict[str, "Version"]) -> "Version":
+def _only(graphs: dict[str, Version]) -> Version:
     first, *others = graphs.values()
     if others:
         raise UserError("The run's games have different graphs. Choose one with --game.")

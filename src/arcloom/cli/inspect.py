@@ -1,19 +1,28 @@
 """arcloom inspect"""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from arcloom.arena.errors import UserError
 from arcloom.cli.options import GameChoice, JsonFlag
 from arcloom.cli.output import note, say, say_json, say_table
-
-if TYPE_CHECKING:
-    from arcloom.vision.perceiver import PerceiverFactory
-    from arcloom.vision.percept import Percept
-    from arcloom.vision.pictures.palette import Palette
+from arcloom.files import drafting
+from arcloom.records.story import (
+    as_json,
+    load_perceiver,
+    open_story,
+    parse_span,
+    save_pictures,
+    told,
+)
+from arcloom.vision.perceiver import PerceiverFactory
+from arcloom.vision.percept import Percept
+from arcloom.vision.pictures.boards import write_gif
+from arcloom.vision.pictures.palette import HIGH_CONTRAST, PALETTE, Palette
 
 
 def inspect(
@@ -42,19 +51,6 @@ def inspect(
     ] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Tell what perception makes of each step, or score it against the truth."""
-    from itertools import chain
-
-    from arcloom.records.story import (
-        as_json,
-        load_perceiver,
-        open_story,
-        parse_span,
-        save_pictures,
-        told,
-    )
-    from arcloom.vision.pictures.palette import HIGH_CONTRAST, PALETTE
-
     span, palette = parse_span(steps), HIGH_CONTRAST if contrast else PALETTE
     if gif and gif.suffix.lower() != ".gif":
         raise UserError(f"Give --gif a name that ends in .gif, unlike {gif}.")
@@ -63,12 +59,12 @@ def inspect(
     factory = load_perceiver(perceiver)
     if truth:
         return _score(truth, source, game, span, factory, json=json)
-    story = open_story(source or _latest_run(), game, _warn)
+    story = open_story(source or None, game, _warn)
     percepts = story.percepts(span, factory)
     # Reading the first step now refuses a bad source before any file is written.
     first = next(percepts)
 
-    def telling() -> Iterator["Percept"]:
+    def telling() -> Iterator[Percept]:
         for percept in chain([first], percepts):
             if json:
                 say_json(as_json(percept, story.names, details=details))
@@ -82,11 +78,8 @@ def inspect(
 
 
 def _write(
-    percepts: Iterator["Percept"], pictures: Path | None, gif: Path | None, palette: "Palette"
+    percepts: Iterator[Percept], pictures: Path | None, gif: Path | None, palette: Palette
 ) -> None:
-    from arcloom.files import drafting
-    from arcloom.vision.pictures.boards import write_gif
-
     try:
         if pictures:
             pictures.mkdir(parents=True, exist_ok=True)
@@ -108,7 +101,7 @@ def _score(
     source: str | None,
     game: str | None,
     span: range,
-    factory: "PerceiverFactory",
+    factory: PerceiverFactory,
     *,
     json: bool,
 ) -> None:
@@ -127,10 +120,3 @@ def _score(
 
 def _warn(warning: str) -> None:
     note(f"arcloom: {warning}")
-
-
-def _latest_run() -> str:
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
-
-    return str(find_run(Settings.load().home).folder)

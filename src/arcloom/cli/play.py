@@ -1,14 +1,23 @@
-"""`arcloom play` and `arcloom swarm`."""
+"""`arcloom play`, `swarm`, `resume` and `fork`."""
 
 import sys
-from contextlib import nullcontext, redirect_stdout
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from arcloom.arena.errors import UserError
-from arcloom.cli.options import JsonFlag, ModelSlots, Ray, Workers, with_run_flags
-from arcloom.cli.output import note, say_json
+from arcloom.cli.options import (
+    POOL_FLAGS,
+    RUN_FLAGS,
+    SWARM_FLAGS,
+    GameChoice,
+    GamePrefixes,
+    JsonFlag,
+    RunOrLatest,
+    run_flags,
+    with_flags,
+)
+from arcloom.cli.output import say, say_json
 
 if TYPE_CHECKING:
     from arcloom.api import Prepared
@@ -16,78 +25,108 @@ if TYPE_CHECKING:
 # Seconds an action, so that the eye can follow the explorer on a live board.
 WATCHING_PACE = 0.02
 
-CacheTokens = Annotated[
-    int | None,
-    Option(
-        metavar="N", help="The size of your model server's prefix cache. It limits games at once."
-    ),
+Pace = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="Wait before each action; 0.02 for `play` on a terminal."),
 ]
+RESUME_FLAGS = POOL_FLAGS | run_flags(
+    *(name for name in RUN_FLAGS if name.startswith("max_") or name.endswith("_timeout")),
+    "context_window",
+    "temperature",
+    "fallback",
+    "games_dir",
+)
 
 
-@with_run_flags
+@with_flags(RUN_FLAGS)
 def play(
     game: Annotated[str | None, Argument(help="A bundled game if none is named.")] = None,
     as_in_swarm: Annotated[str | None, Option("--game", hidden=True)] = None,
     json: JsonFlag = False,
-    pace: Annotated[
-        float | None, Option(metavar="SECONDS", help="Wait before each action; 0.02 on a terminal.")
-    ] = None,
+    pace: Pace = None,
     **settings: Any,
 ) -> None:
-    """Play one game, with a live board."""
     from arcloom.api import prepare
-    from arcloom.cli.report import introduce
     from arcloom.settings import Settings
 
     if game and as_in_swarm:
         raise UserError("`play` takes one game. For more, use `arcloom swarm`.")
     if pace is None and sys.stdout.isatty() and not json:
         pace = None if "pace" in Settings.load().model_fields_set else WATCHING_PACE
-    prepared = prepare(game or as_in_swarm, pace=pace, **settings)
-    drive_and_report(prepared, introduce(prepared.run), json=json)
+    _drive(prepare(game or as_in_swarm, pace=pace, **settings), json=json)
 
 
-@with_run_flags
+@with_flags(SWARM_FLAGS)
 def swarm(
     games: Annotated[list[str] | None, Argument(help="The same as --game.")] = None,
-    game: Annotated[
-        list[str] | None, Option(metavar="A,B", help="Prefixes of game ids; all games by default.")
-    ] = None,
-    seeds: Annotated[int | None, Option(metavar="N", help="Play each game N times.")] = None,
-    workers: Workers = None,
-    model_slots: ModelSlots = None,
-    cache_tokens: CacheTokens = None,
-    ray: Ray = None,
+    game: GamePrefixes = None,
     json: JsonFlag = False,
     **settings: Any,
 ) -> None:
-    """Play many games under one scorecard, with a live table."""
     from arcloom.api import prepare
-    from arcloom.cli.report import introduce
 
-    many: dict[str, Any] = {"seeds": seeds, "workers": workers, "model_slots": model_slots}
-    prepared = prepare(
-        [*(games or ()), *(game or ())], ray=ray, cache_tokens=cache_tokens, **many, **settings
-    )
-    drive_and_report(prepared, introduce(prepared.run), json=json)
+    _drive(prepare([*(games or ()), *(game or ())], **settings), json=json)
 
 
-def drive_and_report(prepared: "Prepared", opening: str, *, json: bool) -> None:
-    from arcloom.api import cap_notice
-    from arcloom.cli.progress import following
-    from arcloom.cli.report import misspelt_settings, next_step, report
-    from arcloom.run.scorecard import open_card_notice
+@with_flags(RESUME_FLAGS)
+def resume(
+    run: RunOrLatest = None,
+    strict: Annotated[
+        bool | None,
+        Option("--strict/--no-strict", help="Whether a failed tool or edit ends a game."),
+    ] = None,
+    new_card: Annotated[
+        bool, Option("--new-card", help="Replay remote games onto a new scorecard first.")
+    ] = False,
+    close_card: Annotated[
+        bool, Option("--close-card", help="Close the run's scorecard, and play nothing.")
+    ] = False,
+    json: JsonFlag = False,
+    **changes: Any,
+) -> None:
+    """A limit is a new total, of which what was spent counts. What no flag changes stays."""
+    from arcloom.api import prepare_resume
 
-    note("\n".join(filter(None, [*misspelt_settings(), opening, cap_notice([prepared])])))
-    # Ray prints there, and so may a node of the user's.
-    aside = redirect_stdout(sys.stderr) if json else nullcontext()
-    with aside, following([prepared.run], json=json):
-        result = prepared.drive()
+    if close_card:
+        _close_card(run, json=json)
+        return
+    prepared = prepare_resume(run, new_card=new_card, strict=strict, **changes)
+    opening = f"Resuming the run {prepared.run.name}."
+    if prepared.run.record.sweep:
+        opening += " It is one arm of a sweep: to go on with all, run `arcloom sweep` again."
+    _drive(prepared, opening, json=json)
+
+
+@with_flags(SWARM_FLAGS)
+def fork(
+    run: RunOrLatest = None,
+    game: GameChoice = None,
+    step: Annotated[int | None, Option(metavar="N", help="Go on after this action.")] = None,
+    level: Annotated[int | None, Option(metavar="L", help="Or from this level's start.")] = None,
+    pace: Pace = None,
+    json: JsonFlag = False,
+    **settings: Any,
+) -> None:
+    """What no flag changes stays as it was there."""
+    from arcloom.forking import prepare_fork
+
+    _drive(prepare_fork(run, game=game, step=step, level=level, pace=pace, **settings), json=json)
+
+
+def _drive(prepared: "Prepared", opening: str = "", *, json: bool) -> None:
+    from arcloom.cli.driving import drive_and_report
+
+    raise Exit(1 if drive_and_report(prepared, opening, json=json).failed else 0)
+
+
+def _close_card(name: str | None, *, json: bool) -> None:
+    from arcloom.results import result_of
+    from arcloom.run.resuming import close_card
+
+    run = close_card(name)
     if json:
-        say_json(result.model_dump())
-    report(result, table=not json)
-    if step := next_step(prepared.run, result):
-        note(step)
-    if notice := open_card_notice(prepared.run):
-        note(notice)
-    raise Exit(1 if result.failed else 0)
+        say_json(result_of(run).model_dump())
+    elif run.record.scorecard is None:
+        say(f"The scorecard of {run.name} had expired already.")
+    else:
+        say(f"The scorecard of {run.name} is closed.")

@@ -4,22 +4,23 @@ import shutil
 import textwrap
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
 from arcloom.arena.errors import UserError
-from arcloom.cli.demonstrate import MaxLength
-from arcloom.cli.options import GameChoice, JsonFlag
+from arcloom.cli.options import GameChoice, JsonFlag, MaxLength, RunOrLatest
 from arcloom.cli.output import note, say, say_json, say_table
+from arcloom.cli.report import report
+from arcloom.records import wording
+from arcloom.records.summary import summarise
+from arcloom.records.timing import project
+from arcloom.results import RunResult, result_of, score_text
+from arcloom.run.runs import Play, Run, find_run, remove_runs, run_folders
+from arcloom.settings import Settings
 
-if TYPE_CHECKING:
-    from arcloom.results import RunResult
-    from arcloom.run.runs import Play, Run
+app = Typer()
 
-app = Typer(rich_markup_mode=None)
-
-RunName = Annotated[str | None, Argument(help="A run's name or folder; the latest by default.")]
 LIST_HEADER = ("run", "created", "graph", "model", "status", "levels", "actions", "score", "cost")
 LABEL_WIDTH = 10
 # Kaggle's hidden games, and its limit for a notebook.
@@ -29,7 +30,6 @@ KAGGLE_SECONDS = 9 * 3_600
 
 @app.callback(invoke_without_command=True)
 def runs(command: Context, json: JsonFlag = False) -> None:
-    """List, show, explain, compare, export and delete runs."""
     if not command.invoked_subcommand:
         list_runs(json)
 
@@ -37,9 +37,6 @@ def runs(command: Context, json: JsonFlag = False) -> None:
 @app.command("list")
 def list_runs(json: JsonFlag = False) -> None:
     """List runs, the latest last."""
-    from arcloom.run.runs import run_folders
-    from arcloom.settings import Settings
-
     home = Settings.load().home
     listed = [_listing(folder) for folder in run_folders(home)]
     if json:
@@ -52,7 +49,7 @@ def list_runs(json: JsonFlag = False) -> None:
 
 @app.command()
 def show(
-    run: RunName = None,
+    run: RunOrLatest = None,
     games: Annotated[
         int | None,
         Option(metavar="N", min=1, max=10**6, help="Project to N games; 110 by default."),
@@ -63,13 +60,6 @@ def show(
     json: JsonFlag = False,
 ) -> None:
     """Show a run's results, costs and speed, and how it was set up."""
-    from arcloom.cli.report import report
-    from arcloom.records import wording
-    from arcloom.records.summary import summarise
-    from arcloom.records.timing import project
-    from arcloom.run.runs import find_run
-    from arcloom.settings import Settings
-
     summary, projection = summarise(find_run(Settings.load().home, run)), None
     plays = sum(play.seconds > 0 for play in summary.plays)
     calls = sum(usage.model_calls for usage in summary.roles.values())
@@ -98,7 +88,7 @@ def show(
 
 
 @app.command()
-def explain(run: RunName = None, game: GameChoice = None, json: JsonFlag = False) -> None:
+def explain(run: RunOrLatest = None, game: GameChoice = None, json: JsonFlag = False) -> None:
     """Say where each level's actions and tokens went, and which levels lost most score."""
     from arcloom.records.accounts import explain
 
@@ -160,7 +150,6 @@ def export(
 ) -> None:
     """Write recordings, traces, transcripts, GIFs, an index or training data, and print paths."""
     from arcloom.records import export
-    from arcloom.settings import Settings
     from arcloom.training.dataset import Selection, export_dataset
 
     settings, wanted = Settings.load(), export.formats_in(formats or ())
@@ -183,18 +172,11 @@ def export(
 @app.command("rm")
 def remove(runs: Annotated[list[str], Argument(help="Their names.")]) -> None:
     """Delete runs that aren't live. Their forks, and what they wrote in the journal, stay."""
-    from arcloom.run.runs import remove_runs
-    from arcloom.settings import Settings
-
     say(f"Deleted {', '.join(remove_runs(Settings.load().home, runs))}.")
 
 
-def _chosen(
-    home: Path, names: list[str] | None, game: str | None
-) -> list[tuple["Run", list["Play"]]]:
+def _chosen(home: Path, names: list[str] | None, game: str | None) -> list[tuple[Run, list[Play]]]:
     """Each run once, with its plays of `game`. Some may have none, but not all."""
-    from arcloom.run.runs import find_run
-
     found = [find_run(home, name) for name in names] if names else [find_run(home)]
     chosen, misses = [], []
     for run in {run.folder: run for run in found}.values():
@@ -207,15 +189,12 @@ def _chosen(
     return chosen
 
 
-def _name_damage(result: "RunResult") -> None:
+def _name_damage(result: RunResult) -> None:
     for game in (game for game in result.games if game.damaged):
         note(game.reason)
 
 
 def _listing(folder: Path) -> dict[str, Any]:
-    from arcloom.results import result_of
-    from arcloom.run.runs import Run
-
     try:
         run = Run.open(folder)
         result = result_of(run)
@@ -233,8 +212,6 @@ def _listing(folder: Path) -> dict[str, Any]:
 
 
 def _list_row(run: dict[str, Any]) -> tuple[str, ...]:
-    from arcloom.results import RunResult, score_text
-
     if "error" in run:
         return (run["run"], "-", "-", "-", "damaged", "-", "-", "-", "-")
     games, results = run["games"], RunResult(**run).games

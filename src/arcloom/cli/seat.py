@@ -1,23 +1,18 @@
-"""`arcloom seat` and `arcloom mcp`."""
+"""`arcloom seat`."""
 
 import json
-import signal
 import sys
-from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Exit, Option, Typer
 
 from arcloom.arena.errors import UserError
-from arcloom.cli.options import GameChoice, JsonFlag, with_run_flags
-from arcloom.cli.output import note, say, say_json
+from arcloom.cli.options import RUN_FLAGS, GameChoice, JsonFlag, with_flags
+from arcloom.cli.output import say, say_json
+from arcloom.control.seat_client import Seat, View
+from arcloom.settings import Settings
 
-if TYPE_CHECKING:
-    from arcloom.control.seat_client import Seat, View
-
-app = Typer(
-    help="Be the planner of a live run, from a shell.", no_args_is_help=True, rich_markup_mode=None
-)
+app = Typer(no_args_is_help=True)
 
 RunChoice = Annotated[
     str | None, Option("--run", metavar="RUN", help="The latest run with a seat by default.")
@@ -27,7 +22,7 @@ PLAIN_ARGUMENT = {"python": "code", "think": "thought", "observe": "observation"
 
 
 @app.command()
-@with_run_flags
+@with_flags(RUN_FLAGS)
 def start(
     game: Annotated[str | None, Argument(help="A bundled game if none is named.")] = None,
     run: Annotated[
@@ -90,40 +85,7 @@ def stop(run: RunChoice = None, game: GameChoice = None) -> None:
     say(f"Stopped {seat.run.name}.")
 
 
-@with_run_flags
-def mcp(
-    http: Annotated[bool, Option("--http", help="Serve on 127.0.0.1, with a token.")] = False,
-    port: Annotated[
-        int | None, Option(min=0, max=65_535, metavar="N", help="8365 by default, if it is free.")
-    ] = None,
-    **settings: Any,
-) -> None:
-    """Offer the seat over MCP, on standard input and output or HTTP. Flags apply to its games."""
-    if port is not None and not http:
-        raise UserError("--port goes with --http.")
-    if http:
-        _serve_over_http(settings, port)
-    else:
-        from arcloom.control.mcp_server import serve
-
-        serve(settings)
-
-
-def _serve_over_http(settings: dict[str, Any], port: int | None) -> None:
-    from arcloom.control.mcp_http import open_http_seat
-
-    # Like Ctrl-C, so that the games which it started are stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), open_http_seat(settings, port) as served:
-        say(f"{served.url}\nAuthorization: Bearer {served.token}")
-        note("Give your MCP client this address and header. Ctrl-C stops the server.")
-        served.run()
-
-
-def _seat(run: str | None, game: str | None) -> "Seat":
-    from arcloom.control.seat_client import Seat
-    from arcloom.settings import Settings
-
+def _seat(run: str | None, game: str | None) -> Seat:
     return Seat.find(Settings.load().home, run, game)
 
 
@@ -139,7 +101,7 @@ def _arguments(tool: str, text: str) -> dict[str, Any]:
     return arguments
 
 
-def _show(seat: "Seat", view: "View", *, full: bool, json: bool) -> None:
+def _show(seat: Seat, view: View, *, full: bool, json: bool) -> None:
     folder = seat.run.play_folder(seat.play) / "pictures"
     folder.mkdir(exist_ok=True)
     lines, paths = [], []

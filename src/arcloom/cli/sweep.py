@@ -19,7 +19,7 @@ def sweep(
     ] = None,
     json: JsonFlag = False,
 ) -> None:
-    """Play several arms over the same games, and compare them. Run it again to go on."""
+    """Run it again to go on."""
     from arcloom.api import cap_notice
     from arcloom.cli.progress import following
     from arcloom.lab.sweep_file import read_sweep

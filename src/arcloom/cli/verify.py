@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from pathlib import Path
 from textwrap import shorten
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from arcloom.arena.errors import UserError
 from arcloom.cli.options import GameChoice, JsonFlag
 from arcloom.cli.output import note, say, say_json
-
-if TYPE_CHECKING:
-    from arcloom.log.events import Verified
-    from arcloom.records.audit import Audit
-    from arcloom.settings import Settings
+from arcloom.log.events import Verified
+from arcloom.records.audit import Audit, audit
+from arcloom.records.verify import games_for, verify_file, verify_play
+from arcloom.records.wording import verdict_text
+from arcloom.run.runs import find_run, run_folders
+from arcloom.settings import Settings
 
 # `--json` has the whole text.
 LONGEST_INPUT = 300
@@ -34,11 +35,6 @@ def verify(
     ] = False,
     json: JsonFlag = False,
 ) -> None:
-    """Replay actions on a fresh game, and name the first step that differs."""
-    from arcloom.records.verify import games_for, verify_file
-    from arcloom.records.wording import verdict_text
-    from arcloom.settings import Settings
-
     settings = Settings.load(games_dir=games_dir)
     is_file = bool(run_or_file and Path(run_or_file).is_file())
     if audit and (is_file or seed is not None):
@@ -62,11 +58,8 @@ def verify(
     raise Exit(0 if verified else 1)
 
 
-def _audit_run(settings: "Settings", name: str | None, game: str | None, *, json: bool) -> int:
+def _audit_run(settings: Settings, name: str | None, game: str | None, *, json: bool) -> int:
     """The exit code. A log that can't be read holds up no other."""
-    from arcloom.records.audit import audit
-    from arcloom.run.runs import find_run
-
     run, audits, code = find_run(settings.home, name), [], 0
     for play in run.plays(game):
         try:
@@ -83,7 +76,7 @@ def _audit_run(settings: "Settings", name: str | None, game: str | None, *, json
     return code
 
 
-def _say_audit(found: "Audit") -> None:
+def _say_audit(found: Audit) -> None:
     say(f"{found.game}: {'kept the rules' if found.passed else 'FAILED the audit'}.")
     for check in found.checks:
         say(f"  {'ok  ' if check.passed else 'FAIL'} {check.name}: {check.detail}")
@@ -94,12 +87,9 @@ def _say_audit(found: "Audit") -> None:
 
 
 def _verify_run(
-    settings: "Settings", name: str | None, game: str | None
-) -> Iterator[tuple[str, "Verified"]]:
+    settings: Settings, name: str | None, game: str | None
+) -> Iterator[tuple[str, Verified]]:
     """A play that can't be replayed holds up no other, and is an error at the end."""
-    from arcloom.records.verify import games_for, verify_play
-    from arcloom.run.runs import find_run, run_folders
-
     runs = [folder.name for folder in run_folders(settings.home)]
     if name and name.strip() not in runs and not Path(name).exists():
         raise UserError(f"{name!r} is neither a file nor a run. See `arcloom runs`.")

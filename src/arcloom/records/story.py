@@ -73,13 +73,13 @@ def perceived(steps: Iterable[Step], factory: PerceiverFactory) -> Iterator[Perc
         yield percept
 
 
-def open_story(source: str, game: str | None, warn: Callable[[str], None]) -> Story:
-    """`source` is a recording's path, or a run's name or folder."""
-    path = Path(source)
+def open_story(source: str | None, game: str | None, warn: Callable[[str], None]) -> Story:
+    """`source` is a recording's path, or a run's name or folder; None is the latest run."""
+    path = Path(source or "")
     try:
         is_file = path.is_file()
     except OSError as error:
-        raise UserError(f"Can't read {source[:200]}: {error.strerror}.") from error
+        raise UserError(f"Can't read {str(path)[:200]}: {error.strerror}.") from error
     if is_file or (not path.is_dir() and path.suffix.lower() in (".jsonl", ".json", ".gz")):
         if game:
             raise UserError("--game chooses among a run's games. A recording has only one.")
@@ -166,7 +166,7 @@ def save_pictures(percept: Percept, names: Names, folder: Path, palette: Palette
         (folder / f"{percept.step.index:05}{suffix}.png").write_bytes(png)
 
 
-def _story_of_run(name: str, game: str | None) -> Story:
+def _story_of_run(name: str | None, game: str | None) -> Story:
     # These take longer to import than a short recording takes to tell.
     from arcloom.log.events import Named
     from arcloom.run.runs import find_run

@@ -2,9 +2,9 @@
 
 from typer import Context, Typer
 
-from arcloom.cli.journal import changing, files, reading, tidy
+from arcloom.cli.journal import changing, reading, tidy
 
-app = Typer(rich_markup_mode=None)
+app = Typer()
 
 app.command("list")(reading.list_entries)
 app.command()(reading.search)
@@ -16,12 +16,11 @@ app.command()(reading.log)
 app.command()(changing.undo)
 app.command()(changing.restore)
 app.command()(tidy.tidy)
-app.command()(files.export)
-app.command("import")(files.import_entries)
+app.command()(reading.export)
+app.command("import")(changing.import_entries)
 
 
 @app.callback(invoke_without_command=True)
 def journal(command: Context) -> None:
-    """Read and edit long-term memory."""
     if not command.invoked_subcommand:
         reading.list_entries()

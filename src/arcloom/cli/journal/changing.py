@@ -1,24 +1,28 @@
-"""The commands that change entries, and take changes back."""
+"""The commands that change or import entries, and take changes back."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from arcloom.arena.errors import UserError
 from arcloom.cli.journal.common import (
+    BY_SOURCE,
+    FILTERS,
     STATUSES,
-    Author,
-    Disputed,
-    FromRun,
-    Search,
     Status,
+    counted,
+    offer_undo,
     opened_journal,
     say_changed,
 )
+from arcloom.cli.options import with_flags
 from arcloom.cli.output import note, say
-
-if TYPE_CHECKING:
-    from arcloom.journal.journal import Journal
+from arcloom.journal.curation import last_change, take_in
+from arcloom.journal.entries import Filter, entry_from, filter_from
+from arcloom.journal.exchange import read_entries
+from arcloom.journal.journal import Journal
+from arcloom.runtime.evidence import read_rule
 
 Claim = Annotated[
     str | None,
@@ -35,13 +39,12 @@ def add(
     claim: Claim = None,
 ) -> None:
     """Add an entry, and print its id. Live planners hear of it at their next turn."""
-    from arcloom.journal.entries import entry_from
-
     entry = entry_from({"text": text, "game": game, "status": status, "claim": _checked(claim)})
     with opened_journal() as journal:
         say(journal.put(entry).id)
 
 
+@with_flags(BY_SOURCE)
 def edit(
     id: Annotated[str | None, Argument(help="Or several, joined by commas.")] = None,
     text: Annotated[str | None, Argument(help="The new text.")] = None,
@@ -49,11 +52,9 @@ def edit(
     game: Annotated[str | None, Option("--game", metavar="GAME", help="Move it there.")] = None,
     shared: Annotated[bool, Option("--shared", help="Share it with all games.")] = False,
     claim: Claim = None,
-    run: FromRun = "",
-    author: Author = "",
-    search: Search = "",
     in_game: Annotated[str | None, Option(metavar="GAME", help="This game's entries.")] = None,
     with_status: Annotated[str | None, Option(metavar=STATUSES, help="Those with it.")] = None,
+    **filters: Any,
 ) -> None:
     """Change an entry, or all that the last five flags choose. Agents can't change them after."""
     given = {"text": text, "status": status, "game": "" if shared else game}
@@ -62,36 +63,30 @@ def edit(
     if not changes:
         raise UserError("Give new text, --status, --game, --shared or --claim.")
     ids = id.split(",") if id else []
-    flags = {"run": run, "author": author, "search": search, "game": in_game, "status": with_status}
+    filters |= {"game": in_game, "status": with_status}
     with opened_journal() as journal:
-        say_changed(journal.edit(_chosen(journal, ids, flags), **changes))
+        say_changed(journal.edit(_chosen(journal, ids, filters), **changes))
 
 
+@with_flags(FILTERS)
 def rm(
     ids: Annotated[list[str] | None, Argument()] = None,
     game: Annotated[
         str | None, Option("--game", metavar="GAME", help="This game's, and no shared ones.")
     ] = None,
     shared: Annotated[bool, Option("--shared", help="The shared ones.")] = False,
-    search: Search = "",
-    status: Status = None,
-    author: Author = "",
-    run: FromRun = "",
-    disputed: Disputed = False,
+    **filters: Any,
 ) -> None:
     """Remove entries: these, or all that the flags choose. Agents won't write them again."""
-    flags = {"game": game, "shared": shared, "search": search, "status": status}
-    flags |= {"author": author, "run": run, "disputed": disputed}
+    filters |= {"game": game, "shared": shared}
     with opened_journal() as journal:
-        say_changed(journal.remove(_chosen(journal, ids or [], flags)), "Removed ")
+        say_changed(journal.remove(_chosen(journal, ids or [], filters)), "Removed ")
 
 
 def undo(
     change: Annotated[int | None, Argument(help="From `log` or `show`; or else your last.")] = None,
 ) -> None:
     """Take back a change, whoever made it."""
-    from arcloom.journal.curation import last_change
-
     with opened_journal() as journal:
         change = journal.read(last_change) if change is None else change
         undone = journal.undo(change)
@@ -108,10 +103,26 @@ def restore(
         say_changed(journal.restore(id, change))
 
 
-def _chosen(journal: "Journal", ids: list[str], flags: dict[str, Any]) -> list[str]:
-    """A blank flag, as from an unset shell variable, must not choose the whole journal."""
-    from arcloom.journal.entries import Filter, filter_from
+def import_entries(
+    file: Path,
+    game: Annotated[
+        str | None, Option("--game", metavar="GAME", help="Take them all as this game's.")
+    ] = None,
+) -> None:
+    """Read an export, `list --json` or the official starter's memory.db: all of it, or nothing."""
+    try:
+        entries = read_entries(file, game)
+        with opened_journal() as journal:
+            changed = journal.change(take_in, entries, "imported")
+    except KeyboardInterrupt:
+        note("Interrupted. Nothing was imported, unless `arcloom journal log` lists all of it.")
+        raise
+    say(f"Imported {counted(entries)}.")
+    offer_undo(changed)
 
+
+def _chosen(journal: Journal, ids: list[str], flags: dict[str, Any]) -> list[str]:
+    """A blank flag, as from an unset shell variable, must not choose the whole journal."""
     wanted = filter_from(**flags)
     if bool(ids) == (wanted != Filter()):
         raise UserError("Give either ids, or flags that choose entries, such as --run or --author.")
@@ -119,8 +130,4 @@ def _chosen(journal: "Journal", ids: list[str], flags: dict[str, Any]) -> list[s
 
 
 def _checked(claim: str | None) -> str:
-    if not claim or not claim.strip():
-        return ""
-    from arcloom.runtime.evidence import read_rule
-
-    return read_rule(claim).text
+    return read_rule(claim).text if claim and claim.strip() else ""

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+from arcloom.cli.options import flag
 from arcloom.cli.output import note, say
-
-if TYPE_CHECKING:
-    from arcloom.journal.curation import Changed
-    from arcloom.journal.entries import Entry
-    from arcloom.journal.journal import Journal
+from arcloom.journal.curation import Changed
+from arcloom.journal.entries import Entry
+from arcloom.journal.journal import Journal
+from arcloom.journal.stores import open_journal
+from arcloom.settings import Settings
 
 # Of the entries that a change touched. `list` shows any number.
 MAX_SHOWN = 20
@@ -20,19 +21,19 @@ STATUSES = "assumed|verified|refuted"
 Game = Annotated[
     str | None, Option("--game", metavar="GAME", help="This game's, and the shared entries.")
 ]
-Search = Annotated[str, Option(metavar="WORDS", help="Entries with all these words.")]
 Status = Annotated[str | None, Option(metavar=STATUSES)]
-Author = Annotated[str, Option(metavar="NAME", help="Such as user, planner or explorer.")]
-FromRun = Annotated[
-    str, Option("--run", metavar="RUN", help="Entries that this run wrote or gave evidence on.")
-]
-Disputed = Annotated[bool, Option("--disputed", help="Entries whose evidence disagrees.")]
+BY_SOURCE = {
+    "run": flag(str, "Entries that this run wrote or gave evidence on.", "--run", metavar="RUN"),
+    "author": flag(str, "Such as user, planner or explorer.", metavar="NAME"),
+    "search": flag(str, "Entries with all these words.", metavar="WORDS"),
+}
+FILTERS = BY_SOURCE | {
+    "status": Status,
+    "disputed": flag(bool, "Entries whose evidence disagrees.", "--disputed"),
+}
 
 
-def opened_journal() -> AbstractContextManager["Journal"]:
-    from arcloom.journal.stores import open_journal
-    from arcloom.settings import Settings
-
+def opened_journal() -> AbstractContextManager[Journal]:
     return open_journal(Settings.load().journal_location)
 
 
@@ -40,7 +41,7 @@ def counted(entries: Sequence[object]) -> str:
     return "1 entry" if len(entries) == 1 else f"{len(entries):,} entries"
 
 
-def described(entry: "Entry") -> str:
+def described(entry: Entry) -> str:
     state = [entry.status, "" if entry.kind == "observation" else entry.kind]
     state += ["removed" if entry.removed else ""]
     source = [entry.author, f"run {entry.run}, step {entry.step}" if entry.run else ""]
@@ -50,7 +51,7 @@ def described(entry: "Entry") -> str:
     return "\n    ".join([*lines, f"Claim: {entry.claim}"] if entry.claim else lines)
 
 
-def say_changed(changed: "Changed", prefix: str = "") -> None:
+def say_changed(changed: Changed, prefix: str = "") -> None:
     for entry in changed.entries[:MAX_SHOWN]:
         say(prefix + described(entry))
     if len(changed.entries) > MAX_SHOWN:
@@ -58,6 +59,6 @@ def say_changed(changed: "Changed", prefix: str = "") -> None:
     offer_undo(changed)
 
 
-def offer_undo(changed: "Changed") -> None:
+def offer_undo(changed: Changed) -> None:
     number = changed.number
     note(f"To take it back: arcloom journal undo {number}" if number else "Nothing changed.")

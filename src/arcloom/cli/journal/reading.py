@@ -1,45 +1,37 @@
-"""The commands that show entries and their history."""
+"""The commands that show or export entries and their history."""
 
+import sys
 import time
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Option
+from typer import Argument, Option
 
-from arcloom.cli.journal.common import (
-    Author,
-    Disputed,
-    FromRun,
-    Game,
-    Search,
-    Status,
-    described,
-    opened_journal,
-)
-from arcloom.cli.options import JsonFlag
+from arcloom import files
+from arcloom.cli.journal.common import FILTERS, Game, counted, described, opened_journal
+from arcloom.cli.options import JsonFlag, with_flags
 from arcloom.cli.output import note, say, say_json, say_table
-
-if TYPE_CHECKING:
-    from arcloom.journal.tables import Revision
+from arcloom.journal.curation import recent_changes
+from arcloom.journal.entries import filter_from
+from arcloom.journal.exchange import EXPORT, as_lines, as_markdown, exported
+from arcloom.journal.tables import Revision
+from arcloom.records.readers import readers_of
+from arcloom.run.runs import run_folders
+from arcloom.settings import Settings
 
 TEXT_IN_LOG = 60
 
 
+@with_flags(FILTERS)
 def list_entries(
     game: Game = None,
-    search: Search = "",
-    status: Status = None,
-    author: Author = "",
-    run: FromRun = "",
-    disputed: Disputed = False,
     removed: Annotated[bool, Option("--removed", help="Those that were removed.")] = False,
     json: JsonFlag = False,
+    **filters: Any,
 ) -> None:
     """List entries, oldest first, with the run and step that support them."""
-    from arcloom.journal.entries import filter_from
-
-    source = {"author": author, "run": run, "disputed": disputed, "removed": removed}
-    wanted = filter_from(game=game, shared=bool(game), search=search, status=status, **source)
+    wanted = filter_from(game=game, shared=bool(game), removed=removed, **filters)
     with opened_journal() as journal:
         entries = journal.matching(wanted)
     if json:
@@ -52,15 +44,11 @@ def list_entries(
 
 def search(words: list[str], game: Game = None, json: JsonFlag = False) -> None:
     """List the entries that hold all these words."""
-    list_entries(game, " ".join(words), json=json)
+    list_entries(game=game, search=" ".join(words), json=json)
 
 
 def show(id: str, json: JsonFlag = False) -> None:
     """Show an entry with its evidence, its history and the plays that read it."""
-    from arcloom.records.readers import readers_of
-    from arcloom.run.runs import run_folders
-    from arcloom.settings import Settings
-
     with opened_journal() as journal:
         entry = journal.get(id, removed_too=True)
         history, evidence = journal.history(id), journal.evidence(entry)
@@ -88,8 +76,6 @@ def show(id: str, json: JsonFlag = False) -> None:
 
 def log(count: Annotated[int, Option(min=1, max=10_000, help="How many.")] = 20) -> None:
     """List the newest changes by anyone, with the numbers that `undo` takes."""
-    from arcloom.journal.curation import recent_changes
-
     with opened_journal() as journal:
         changes = journal.read(recent_changes, count)
     rows = []
@@ -105,9 +91,31 @@ def log(count: Annotated[int, Option(min=1, max=10_000, help="How many.")] = 20)
         note("No changes.")
 
 
-def _when(revision: "Revision") -> str:
+@with_flags(FILTERS)
+def export(
+    file: Annotated[Path | None, Argument(help="Standard output if not given.")] = None,
+    game: Game = None,
+    markdown: Annotated[
+        bool, Option("--markdown", help="For reading. A file named *.md gets it anyway.")
+    ] = False,
+    **filters: Any,
+) -> None:
+    """Write entries with their evidence, as JSON Lines or Markdown."""
+    wanted = filter_from(game=game, shared=bool(game), **filters)
+    with opened_journal() as journal:
+        entries = journal.read(exported, wanted)
+    for_reading = markdown or (file and file.suffix.lower() == ".md")
+    text = as_markdown(entries) if for_reading else as_lines(entries)
+    if file is None:
+        sys.stdout.write(text)
+    else:
+        files.write(file, text, EXPORT)
+        say(f"Wrote {counted(entries)} to {file}.")
+
+
+def _when(revision: Revision) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(revision.time))
 
 
-def _who(revision: "Revision") -> str:
+def _who(revision: Revision) -> str:
     return revision.actor + (f" in {revision.run}" if revision.run else "")

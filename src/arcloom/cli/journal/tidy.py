@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -11,11 +11,9 @@ from arcloom.arena.errors import UserError
 from arcloom.cli.journal.common import Game, counted, offer_undo, opened_journal
 from arcloom.cli.options import JsonFlag
 from arcloom.cli.output import note, say, say_json
-
-if TYPE_CHECKING:
-    from arcloom.journal.entries import Entry
-    from arcloom.journal.tidying import Proposal
-    from arcloom.settings import Settings
+from arcloom.journal.entries import Entry
+from arcloom.journal.tidying import Proposal, Proposals, accept, propose
+from arcloom.settings import Settings
 
 PROPOSALS_FILE = "tidy.json"
 MAX_SOURCES_SHOWN = 8
@@ -31,9 +29,6 @@ def tidy(
     json: JsonFlag = False,
 ) -> None:
     """Propose merges of near-copies, and general lessons. Nothing changes until you accept."""
-    from arcloom.journal.tidying import Proposals, propose
-    from arcloom.settings import Settings
-
     settings = Settings.load(model=model)
     path = settings.home / PROPOSALS_FILE
     if accept and (game or model):
@@ -59,7 +54,7 @@ def tidy(
     note(advice if proposals else "Nothing to tidy.")
 
 
-def _advice(settings: "Settings", entries: Sequence["Entry"]) -> list["Proposal"]:
+def _advice(settings: Settings, entries: Sequence[Entry]) -> list[Proposal]:
     if len(entries) < 2 or (settings.model or "none").lower() in ("none", "seat"):
         return []
     from arcloom.cli.journal.tidier import advise, to_show
@@ -77,8 +72,6 @@ def _advice(settings: "Settings", entries: Sequence["Entry"]) -> list["Proposal"
 
 
 def _accept(path: Path, numbers: Sequence[int]) -> None:
-    from arcloom.journal.tidying import Proposals, accept
-
     try:
         proposals = dict(enumerate(Proposals.model_validate_json(path.read_bytes()).proposals, 1))
     except (OSError, ValueError):
@@ -92,7 +85,7 @@ def _accept(path: Path, numbers: Sequence[int]) -> None:
     offer_undo(changed)
 
 
-def _described(proposal: "Proposal") -> str:
+def _described(proposal: Proposal) -> str:
     sources = proposal.entries
     title = f"Merge {counted(sources)} into {sources[0].id}"
     if proposal.kind == "lesson":

@@ -1,17 +1,17 @@
-"""`arcloom hint` and `arcloom pause`, and how a run's answers are printed."""
+"""`arcloom hint`, `pause` and `answer`, and how a run's answers are printed."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Annotated
+from json import JSONDecodeError, loads
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
 from arcloom.arena.errors import UserError
 from arcloom.cli.options import GameChoice, JsonFlag
 from arcloom.cli.output import note, say, say_json
-
-if TYPE_CHECKING:
-    from arcloom.control.rewiring import Answer
+from arcloom.control import answering, rewiring
+from arcloom.control.rewiring import Answer, found_run
 
 WAIT_SECONDS = 10.0
 
@@ -32,9 +32,6 @@ def hint(
     wait: Wait = WAIT_SECONDS,
     json: JsonFlag = False,
 ) -> None:
-    """Advise the planner of a live run, or bar an action to its explorer."""
-    from arcloom.control import rewiring
-
     text = " ".join(words or ())
     tell(rewiring.hint(run, text, game, bar=bar, unbar=unbar, wait=wait), "hinted", json=json)
 
@@ -47,9 +44,6 @@ def pause(
     wait: Wait = WAIT_SECONDS,
     json: JsonFlag = False,
 ) -> None:
-    """Hold a live run before its next action, or step it one turn at a time."""
-    from arcloom.control import rewiring
-
     if step and go_on:
         raise UserError("Choose --step or --continue, not both.")
     command = "step" if step else "continue" if go_on else "pause"
@@ -57,7 +51,33 @@ def pause(
     tell(rewiring.pause(run, command, game, wait=wait), done, json=json)
 
 
-def tell(answers: Sequence["Answer"], done: str, *, json: bool) -> None:
+def answer(
+    run: Annotated[str, Argument(help="The run in which a node called interrupt().")],
+    text: Annotated[str | None, Argument(help="With none, the questions are shown.")] = None,
+    game: GameChoice = None,
+    question: Annotated[
+        int | None, Option(metavar="N", help="Answer only the question of this number.")
+    ] = None,
+    parse: Annotated[bool, Option("--parse", help="Read the text as JSON, such as true.")] = False,
+    wait: Wait = WAIT_SECONDS,
+    json: JsonFlag = False,
+) -> None:
+    if text is None:
+        asked = answering.questions(found_run(run), game)
+        lines = [
+            f"{play}: {it['node']} asks: {it['text']} (question {it['number']})"
+            for play, it in asked.items()
+        ]
+        say_json(asked) if json else say("\n".join(lines) or "No node is waiting for an answer.")
+        return
+    try:
+        value = loads(text) if parse else text
+    except JSONDecodeError as error:
+        raise UserError(f"With --parse, the answer must be JSON: {error}.") from None
+    tell(answering.answer(run, value, game, question=question, wait=wait), "answered", json=json)
+
+
+def tell(answers: Sequence[Answer], done: str, *, json: bool) -> None:
     """A line for each game. The exit code is 2 if any refused it, or ended before reading it."""
     undone = [answer for answer in answers if answer.outcome in ("refused", "cancelled")]
     for answer in answers:
