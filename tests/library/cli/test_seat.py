@@ -43,7 +43,8 @@ def batch(actions):
 
 @pytest.mark.slow
 def test_the_seat_is_shown_what_a_model_is_and_can_win():
-    with model_server(following(solution("tile"))) as model:
+    first, *later = SOLUTIONS["tile"]
+    with model_server(following(solution("tile"), batch=len(first))) as model:
         play("tile", fresh=True, **model.settings)
     opening = seat("start", "tile", "--fresh", "--json", "--name", "mine").json
     assert [opening["prompt"], opening["text"]] == texts(model.requests[0])
@@ -52,7 +53,6 @@ def test_the_seat_is_shown_what_a_model_is_and_can_win():
     )
     assert Path(opening["pictures"][0]).read_bytes().startswith(PNG)
 
-    first, *later = SOLUTIONS["tile"]
     shown = seat("call", "act", json.dumps(batch(first))).out
     assert texts(model.requests[1])[-1] in shown
     assert texts(model.requests[1])[-1] in seat("status").out
