@@ -8,6 +8,7 @@ from PIL import Image
 from arcloom.arena.maker.making import MadeGame
 from arcloom.arena.types import SIZE
 from arcloom.files import drafting
+from arcloom.vision.pictures.canvas import image
 from arcloom.vision.pictures.palette import PALETTE
 
 SCALE, GAP, ACROSS = 2, 6, 5
@@ -22,8 +23,7 @@ def write_sheet(games: Sequence[MadeGame], path: Path) -> None:
     sheet = Image.new("RGB", size, PAPER)
     for number, made in enumerate(games):
         for place, level in enumerate((made.game.levels[0], made.game.levels[-1])):
-            board = Image.fromarray(made.game.render(level, level.start))
-            board.putpalette([channel for colour in PALETTE for channel in colour])
+            board = image(made.game.render(level, level.start), PALETTE)
             x = number % ACROSS * wide + 3 * GAP // 2 + place * (side + GAP)
             sheet.paste(board.resize((side, side)), (x, number // ACROSS * high + GAP))
     with drafting(path, rb"\x89PNG") as draft:

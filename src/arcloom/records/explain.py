@@ -96,12 +96,11 @@ class _Step:
 
 def explain(run: Run, play: Play) -> Explanation:
     with run.reading(play) as log:
-        found = explain_log(log, play.game.baselines, play.name)
-        return found.model_copy(update={"marks": list(play_marks(play, log))})
+        return _explanation(play, log)
 
 
-def explain_log(log: GameLog, baselines: Sequence[int] | None, name: str) -> Explanation:
-    records = log.records()
+def _explanation(play: Play, log: GameLog) -> Explanation:
+    records, baselines = log.records(), play.game.baselines
     won, to_win = (records[-1].levels_completed, records[-1].win_levels) if records else (0, 0)
     tokens = _tokens_by_step(log, len(records))
     steps = [
@@ -121,8 +120,9 @@ def explain_log(log: GameLog, baselines: Sequence[int] | None, name: str) -> Exp
         levels[-1].tokens += tokens[-1]
     unreached = list(range(reached + 1, to_win + 1))
     return Explanation(
-        play=name,
+        play=play.name,
         score=score,
+        marks=list(play_marks(play, log)),
         levels=levels,
         worst=[account.level for account in sorted(levels, key=_loss, reverse=True)],
         unreached=unreached,

@@ -35,8 +35,9 @@ class Expected:
     levels: int | None = None
 
     @classmethod
-    def of(cls, step: Step, action: Action) -> Self:
-        seen = step.observation
+    def of(cls, step: Step) -> Self:
+        action, seen = step.action, step.observation
+        assert action
         return cls(step.index, action, step.known, seen.frames, seen.state, seen.levels_completed)
 
 

@@ -10,7 +10,7 @@ from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
 from arcloom.arena.recordings import Trace, Warn, has_frames, read_actions, read_recording
-from arcloom.arena.types import RESET, GameInfo, Step
+from arcloom.arena.types import RESET, GameInfo
 from arcloom.games import FOLDER as BUNDLED
 from arcloom.log.events import Verified
 from arcloom.records.reenact import Expected, reenact
@@ -37,7 +37,9 @@ def verify_play(run: Run, play: Play, arena: LocalArena) -> Verified | None:
         if not stop:
             return None
         start = partial(play.local_session, arena)
-        verdict = _verify(arena, play.game.game_id, start, lambda: expected(log.steps(0, stop)))
+        verdict = _verify(
+            arena, play.game.game_id, start, lambda: map(Expected.of, log.steps(0, stop))
+        )
         if os.access(log.path, os.W_OK) and os.access(log.path.parent, os.W_OK):
             log.add(verdict)
     return verdict
@@ -86,16 +88,10 @@ def nearest_version(arena: LocalArena, game_id: str) -> GameInfo:
     return max(versions, key=lambda game: game.game_id.lower() == game_id.lower())
 
 
-def expected(steps: Iterable[Step]) -> Iterator[Expected]:
-    for step in steps:
-        assert step.action
-        yield Expected.of(step, step.action)
-
-
 def _frames(path: Path, warn: Warn) -> Iterator[Expected]:
     """Some recorders leave out the opening RESET, and then their first line is step 1."""
     shift = 0
-    for step in expected(read_recording(path, warn)):
+    for step in map(Expected.of, read_recording(path, warn)):
         shift = shift or int(step.index == 0 and step.action != RESET)
         yield replace(step, index=step.index + shift)
 

@@ -46,7 +46,7 @@ class Draft(BaseModel, extra="forbid"):
         )
 
 
-class Choice(BaseModel):
+class Listing(BaseModel):
     """The page's filters. `only` is `disputed` or `removed`."""
 
     q: str = ""
@@ -55,6 +55,9 @@ class Choice(BaseModel):
     author: str = ""
     run: str = ""
     only: str = ""
+    limit: int | None = None
+    known: int | None = None
+    """The `revision` of the last answer. While it stands, nothing else is sent."""
 
     def filter(self, **lifted: str) -> Filter:
         chosen = self.model_copy(update=lifted)
@@ -64,12 +67,6 @@ class Choice(BaseModel):
             disputed=chosen.only == "disputed",
             removed=chosen.only == "removed",
         )
-
-
-class Listing(Choice):
-    limit: int | None = None
-    known: int | None = None
-    """The `revision` of the last answer. While it stands, nothing else is sent."""
 
 
 class Bulk(BaseModel, extra="forbid"):
@@ -205,5 +202,5 @@ def _revision(revision: Revision) -> dict[str, Any]:
 
 def _shown(entry: Entry) -> dict[str, Any]:
     data = json.dumps(entry.data, ensure_ascii=False)[:MAX_DATA_SHOWN] if entry.data else ""
-    times = {"created": entry.created.timestamp(), "decided": bool(entry.decided)}
-    return entry.model_dump(exclude={"lessons"}) | times | {"data": data, "as_read": entry.as_read}
+    shown = {"created": entry.created.timestamp(), "data": data, "as_read": entry.as_read}
+    return entry.model_dump(exclude={"lessons", "decided"}) | shown

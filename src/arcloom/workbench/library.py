@@ -23,15 +23,12 @@ class Library:
     def __init__(self, settings: Settings, scratch: Path) -> None:
         self.settings = settings
         self.recordings = Recordings(settings.recordings_dir, scratch)
-        self._elsewhere: list[Path] = []
-
-    def add_run(self, run: Run) -> None:
-        """For one that may lie outside the home."""
-        self._elsewhere.append(run.folder)
+        self.elsewhere: list[Path] = []
+        """Runs that may lie outside the home."""
 
     def folders(self) -> dict[str, Path]:
         """By name, oldest first."""
-        added = [folder for folder in self._elsewhere if (folder / RECORD_FILE).is_file()]
+        added = [folder for folder in self.elsewhere if (folder / RECORD_FILE).is_file()]
         return {folder.name: folder for folder in (*run_folders(self.settings.home), *added)}
 
     def run(self, name: str) -> Run:

@@ -3,13 +3,14 @@
 import shlex
 import shutil
 import threading
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from fastapi import APIRouter, Depends, Request
+from fastapi import APIRouter, Depends
 from pydantic import BaseModel, Field
 
 from arcloom.arena.errors import UserError
@@ -21,6 +22,7 @@ from arcloom.records.truth.frames import Frame, Shift, board_key
 from arcloom.vision.objects.cells import box_of, mask_of, union
 from arcloom.workbench import perceiving
 from arcloom.workbench.library import TheGame, TheLibrary
+from arcloom.workbench.overlays import TheSeer
 from arcloom.workbench.recordings import CONTENT, steps_in
 from arcloom.workbench.replies import Json
 from arcloom.workbench.steps import Index
@@ -52,8 +54,8 @@ class Correction(BaseModel):
 class TruthFile:
     """One play's, with the states that this server can still take it back to."""
 
-    def __init__(self, request: Request, library: TheLibrary, game: TheGame, play: str) -> None:
-        self.game, self._seer = game, request.app.state.seer
+    def __init__(self, library: TheLibrary, seer: TheSeer, game: TheGame, play: str) -> None:
+        self.game, self._seer = game, seer
         self._recording: Path | None = None
         if game.run and game.play:
             self.path = game.run.play_folder(game.play) / TRUTH_FILE
@@ -63,7 +65,7 @@ class TruthFile:
             self.path = library.settings.home.resolve() / "truth" / f"{content}.json"
             blank = Truth(source=f"{content}.recording")
         self.truth = read_truth(self.path) if self.path.exists() else blank
-        self.history: History = request.app.state.truths[self.path, game.key]
+        self.history = _history(library, self.path, game.key)
         if self._recording and not self.path.exists():
             self._take_over(self.path.with_name(f"{Path(play).name}.json"))
 
@@ -82,10 +84,7 @@ class TruthFile:
         """The corrected frame, or else perception's; or the step that perception has reached."""
         if step > self.game.log.last():
             raise UserError(f"There is no step {step}.")
-        found: Frame | int = self.truth.at(step) or self._seer.answer(
-            perceiving.draft, self.game.key, step
-        )
-        return found
+        return self.truth.at(step) or self._seer.ask(perceiving.draft, self.game.key, step)
 
     def write(self, truth: Truth) -> None:
         """A recording is copied beside its masks, since its own file may not last."""
@@ -133,8 +132,9 @@ class TruthFile:
         )
 
 
-def new_histories() -> dict[object, History]:
-    return defaultdict(lambda: {way: deque(maxlen=MAX_UNDO) for way in ("undo", "redo")})
+@cache
+def _history(*of: object) -> History:
+    return {way: deque(maxlen=MAX_UNDO) for way in ("undo", "redo")}
 
 
 def _one_at_a_time() -> Iterator[None]:

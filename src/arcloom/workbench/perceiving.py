@@ -93,12 +93,17 @@ def see_steps(key: tuple[Path, str], start: int, stop: int) -> dict[str, Any]:
     return {"steps": steps, "looks": [_look(look) for look in looks]}
 
 
-def see_map(key: tuple[Path, str], step: int) -> dict[str, Any]:
+def _percept(key: tuple[Path, str], step: int) -> Percept | int:
+    """Or else how far perception has come."""
     viewing = _viewing(key)
     with GameLog(key[0]) as log:
-        if not viewing.reach(log, step + 1) or step >= len(viewing.percepts):
-            return {"reached": len(viewing.percepts)}
-        (percept,) = viewing.between(log, step, step + 1)
+        found = viewing.reach(log, step + 1) and viewing.between(log, step, step + 1)
+    return found[0] if found else len(viewing.percepts)
+
+
+def see_map(key: tuple[Path, str], step: int) -> dict[str, Any]:
+    if isinstance(percept := _percept(key, step), int):
+        return {"reached": percept}
     atlas = percept.map
     return {
         "cells": digits(atlas.pixels),
@@ -110,11 +115,8 @@ def see_map(key: tuple[Path, str], step: int) -> dict[str, Any]:
 
 def draft(key: tuple[Path, str], step: int) -> Frame | int:
     """The step's masks, for a person to correct; or else how far perception has come."""
-    viewing = _viewing(key)
-    with GameLog(key[0]) as log:
-        if not viewing.reach(log, step + 1) or step >= len(viewing.percepts):
-            return len(viewing.percepts)
-        return Frame.as_perceived(*viewing.between(log, step, step + 1))
+    percept = _percept(key, step)
+    return percept if isinstance(percept, int) else Frame.as_perceived(percept)
 
 
 def _described(percept: Percept, names: dict[int, str], looks: dict[Look, int]) -> dict[str, Any]:

@@ -23,7 +23,6 @@ from arcloom.workbench import (
     forks,
     graphs,
     journal,
-    losses,
     masks,
     overlays,
     overview,
@@ -85,8 +84,7 @@ def open_workbench(
 def _app(library: Library, seer: overlays.Seer) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.state.library, app.state.seer = library, seer
-    app.state.truths = masks.new_histories()
-    views = (overview, steps, overlays, graphs, steering, commands, forks, losses, rules, journal)
+    views = (overview, steps, overlays, graphs, steering, commands, forks, rules, journal)
     for routes in (masks, *views):
         app.include_router(routes.router, prefix="/api")
     app.mount("/", StaticFiles(directory=STATIC, html=True))
@@ -111,6 +109,6 @@ def _route_to(library: Library, target: str) -> str:
     if target in sweeps_in(library.settings.home) and target not in library.folders():
         return f"#/sweeps/{quote(target)}"
     run = find_run(library.settings.home, target)
-    library.add_run(run)
+    library.elsewhere.append(run.folder)
     first, *others = run.record.plays
     return f"#/runs/{quote(run.name)}" + ("" if others else f"/{quote(first.name)}")

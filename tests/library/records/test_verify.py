@@ -56,7 +56,7 @@ def with_lost_replies(fates):
         if applied is not None:
             record.append(Expected(len(record), step.action, known=False))
         if not applied:
-            record.append(replace(Expected.of(step, step.action), index=len(record)))
+            record.append(replace(Expected.of(step), index=len(record)))
     return record
 
 

@@ -31,7 +31,7 @@ def demo(home, tmp_path_factory):
 def seer():
     """Perception's process takes seconds to start, so the tests' workbenches share one."""
     with closing(overlays.Seer()) as shared:
-        yield SimpleNamespace(ask=shared.ask, answer=shared.answer, close=lambda: None)
+        yield SimpleNamespace(ask=shared.ask, close=lambda: None)
 
 
 @pytest.fixture

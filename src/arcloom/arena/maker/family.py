@@ -7,6 +7,7 @@ from functools import cached_property
 from random import Random
 from typing import ClassVar
 
+from arcloom.arena.maker.search import wander
 from arcloom.arena.maker.style import Style
 from arcloom.arena.rules import Game, Level, parse
 from arcloom.arena.rules.levels import build_level
@@ -59,6 +60,11 @@ class Family(ABC):
 
     def level(self, lines: Sequence[str]) -> Level:
         return build_level(self.game.book, parse_level(self.game, "\n".join(["level", *lines])))
+
+    def won_by_chance(self, number: int, draft: Draft) -> bool:
+        level = self.level([*draft.lines, f"limit {self.style.limit(len(draft.solution))}"])
+        trials = self.chance_trials(number) // 2
+        return any(outcome.won for outcome in wander(self.game, level, self.rng, trials))
 
     def chance_trials(self, number: int) -> int:
         """Random actions that must fail to win a level. Later levels are longer, and need fewer."""

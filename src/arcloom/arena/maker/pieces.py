@@ -13,7 +13,7 @@ import numpy as np
 from scipy.ndimage import binary_erosion
 
 from arcloom.arena.maker.family import Draft, Family
-from arcloom.arena.maker.search import Beam, Node, wander
+from arcloom.arena.maker.search import Beam, Node
 from arcloom.arena.maker.sprites import fence, glyphs, inked, kind, over, place, shape, sprite
 from arcloom.arena.maker.style import Style, backdrop_lines
 from arcloom.arena.rules.model import TINT, Mask
@@ -205,13 +205,8 @@ class Pieces(Family):
             figure |= self._covered(look, end)
             used |= figure | self._covered(look, start)
         lines += self._scenery(table, (left, top), "twins" in mechanics)
-        level = self.level([*lines, f"limit {self.style.limit(len(solution))}"])
-        trials = self.chance_trials(number) // 2 if count == 1 else 0
-        return (
-            None
-            if any(s.won for s in wander(self.game, level, rng, trials))
-            else Draft(lines, solution)
-        )
+        draft = Draft(lines, solution)
+        return None if count == 1 and self.won_by_chance(number, draft) else draft
 
     def _scenery(self, table: Table, origin: Cell, mirrored: bool) -> list[str]:
         (left, top), cell, middle = origin, self.cell, table.columns // 2

@@ -6,8 +6,7 @@ from arcloom.arena.errors import UserError
 from arcloom.arena.local import LocalArena
 from arcloom.arena.types import GameInfo, GameState
 from arcloom.log.game_log import GameLog
-from arcloom.records.reenact import reenact
-from arcloom.records.verify import expected
+from arcloom.records.reenact import Expected, reenact
 from arcloom.run.runs import Play
 
 
@@ -41,7 +40,7 @@ def unapplied_steps(
         return ()
     stop = log.last() + 1
     start = partial(play.local_session, arena, game)
-    verdict, skipped = reenact(start, lambda: expected(log.steps(0, stop)))
+    verdict, skipped = reenact(start, lambda: map(Expected.of, log.steps(0, stop)))
     if verdict.differs_at is not None and verdict.differs_at <= step:
         raise UserError(
             f"{game.game_id} on disk differs from the run at step {verdict.differs_at}, "

@@ -12,7 +12,8 @@ EXAMPLES = 4
 def total_of(scores: Iterable[Score]) -> Score:
     total = Score()
     for score in scores:
-        total.merge(score)
+        total.held += score.held
+        total.asked += score.asked
     return total
 
 

@@ -46,10 +46,6 @@ class Score:
     def rate(self, measure: str) -> float | None:
         return self.held[measure] / self.asked[measure] if self.asked[measure] else None
 
-    def merge(self, other: "Score") -> None:
-        self.held += other.held
-        self.asked += other.asked
-
     def add(self, percept: Percept, frame: Frame, last: Frame | None) -> None:
         """`last` is the truth of the step before, if there is any."""
         self._step = frame.step

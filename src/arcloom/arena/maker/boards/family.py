@@ -13,7 +13,6 @@ import numpy as np
 from arcloom.arena.maker.boards.art import SWATCH, VALUES, Art
 from arcloom.arena.maker.boards.puzzle import REACHES, Cell, Position, Puzzle
 from arcloom.arena.maker.family import Draft, Family
-from arcloom.arena.maker.search import wander
 from arcloom.arena.maker.sprites import fence, kind, place
 from arcloom.arena.maker.style import Style, backdrop_lines
 from arcloom.arena.rules.model import HEADINGS, TINT
@@ -271,11 +270,8 @@ class Boards(Family):
             solution = [
                 Action(CLICK, x + column * pitch, y + row * pitch) for column, row in presses
             ]
-        level = self.level([*lines, f"limit {self.style.limit(len(solution))}"])
-        lucky = any(
-            step.won for step in wander(self.game, level, rng, self.chance_trials(number) // 2)
-        )
-        return None if lucky else Draft(lines, solution)
+        draft = Draft(lines, solution)
+        return None if self.won_by_chance(number, draft) else draft
 
     def _laid_out(self, things: list[Thing]) -> tuple[list[str], Cell]:
         """The lines that put the things in the middle of the area, and the first tile's corner."""
