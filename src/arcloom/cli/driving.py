@@ -1,13 +1,11 @@
 """Plays a run for a terminal, and says who plays before it and what to do next after it."""
 
 import os
-import sys
 from collections.abc import Iterator
-from contextlib import nullcontext, redirect_stdout
 from difflib import get_close_matches
 
 from arcloom.api import Prepared, cap_notice
-from arcloom.cli.output import note, say_json
+from arcloom.cli.output import note
 from arcloom.cli.progress import following
 from arcloom.cli.report import CUT_OFF, report
 from arcloom.results import RunResult
@@ -18,14 +16,11 @@ from arcloom.settings import SLIP_LIKENESS, Settings, env_file_values
 
 
 def drive_and_report(prepared: Prepared, opening: str = "", *, json: bool) -> RunResult:
+    """With `json`, standard output is left to the caller."""
     opening = opening or _introduce(prepared.run)
     note("\n".join(filter(None, [*misspelt_settings(), opening, cap_notice([prepared])])))
-    # Ray prints there, and so may a node of the user's.
-    aside = redirect_stdout(sys.stderr) if json else nullcontext()
-    with aside, following([prepared.run], json=json):
+    with following([prepared.run], json=json):
         result = prepared.drive()
-    if json:
-        say_json(result.model_dump())
     report(result, table=not json)
     if step := _next_step(prepared.run, result):
         note(step)

@@ -1,7 +1,5 @@
 """`arcloom games`."""
 
-import sys
-from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -161,9 +159,7 @@ def play(
     folder = suite_folder(suite, Settings.load().home)
     games = make_missing(suite_named(suite)[1], folder, _note_made)
     prepared = prepare(game or [], games_dir=folder, **settings)
-    with redirect_stdout(sys.stderr if json else sys.stdout):
-        result = drive_and_report(prepared, json=False)
-    _say_by_mechanic(result, games, json)
+    _say_by_mechanic(drive_and_report(prepared, json=json), games, json)
 
 
 @app.command()

@@ -20,13 +20,14 @@ def plain(text: str) -> str:
 def reserve_stdout(wanted: bool) -> bool:
     """From now on only `say` and `say_json` reach standard output. It is `--json`'s callback.
 
-    Games and nodes may write to its file descriptor, so that is sent to standard error.
+    Games, nodes and Ray may write to its file descriptor, so that is sent to standard error.
     """
     global _reserved
     encoding = sys.stdout.encoding
     if wanted and _reserved is None and sys.stdout is sys.__stdout__:
         _reserved = os.fdopen(os.dup(1), "w", encoding=encoding, errors="replace")
         os.dup2(2, 1)
+        sys.stdout = sys.stderr
     return wanted
 
 

@@ -116,7 +116,10 @@ def fork(
 def _drive(prepared: "Prepared", opening: str = "", *, json: bool) -> None:
     from arcloom.cli.driving import drive_and_report
 
-    raise Exit(1 if drive_and_report(prepared, opening, json=json).failed else 0)
+    result = drive_and_report(prepared, opening, json=json)
+    if json:
+        say_json(result.model_dump())
+    raise Exit(1 if result.failed else 0)
 
 
 def _close_card(name: str | None, *, json: bool) -> None:

@@ -159,5 +159,6 @@ def test_games_are_listed_with_what_their_baselines_are():
 
 @pytest.mark.slow
 def test_help_imports_none_of_the_heavy_libraries():
-    code = "import sys, arcloom.cli; print({'numpy', 'pydantic', 'langgraph'} & set(sys.modules))"
+    heavy = "{'numpy', 'pydantic', 'langgraph'}"
+    code = f"import sys, arcloom.cli.play; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from PIL import Image
@@ -68,3 +70,14 @@ def test_a_suite_is_played_with_no_set_up_and_scored_again_later(small_suite):
     assert played["games"][0]["actions"] == 5
     assert {row["mechanic"]: row["reached"] for row in played["mechanics"]}["ordering"] == 1
     assert json.loads(arcloom("games", "score", "--json").stdout) == played
+
+
+@pytest.mark.slow
+def test_a_suite_played_in_its_own_process_prints_only_json(small_suite):
+    code = (
+        "from arcloom.arena.maker.suites import SUITES; from arcloom.cli import main;"
+        "SUITES['tune'] = SUITES['tune'][16:17]; main()"
+    )
+    words = ["games", "play", "--max-actions", "3", "--json"]
+    printed = subprocess.check_output([sys.executable, "-c", code, *words])
+    assert json.loads(printed)["games"][0]["actions"] == 3
