@@ -5,9 +5,9 @@ import ctypes
 import sys
 import threading
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import thread as executors
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from arcloom.arena.interface import Session, Ticket
@@ -29,7 +29,12 @@ class Stuck(BaseException):
 
 
 class Watchdog:
-    """The game runs in a thread of its own, and shows that it lives by checking its budget."""
+    """The game runs in a thread of its own, and shows that it lives by checking its budget.
+
+    The watchdog is also the game's session, and so knows when the engine is at work.
+    """
+
+    _session: Session
 
     def __init__(self, game: str, settings: Settings, budget: Budget) -> None:
         self._game, self._settings, self._budget = game, settings, budget
@@ -46,8 +51,19 @@ class Watchdog:
 
     def watched(self, session: Session, *, remote: bool) -> Session:
         """A server's replies have time-outs of their own, and are waited for."""
-        self._remote = remote
-        return _WatchedSession(session, self._sending_now)
+        self._session, self._remote = session, remote
+        return self
+
+    @property
+    def ticket(self) -> Ticket | None:
+        return self._session.ticket
+
+    def send(self, action: Action, reasoning: str = "") -> Observation:
+        self._silent, self._sending = 0.0, (action, threading.get_ident())
+        try:
+            return self._session.send(action, reasoning)
+        finally:
+            self._silent, self._sending = 0.0, None
 
     def run(self, play: Callable[[], Ending]) -> Ending:
         """`play` must raise nothing but Stuck."""
@@ -64,7 +80,7 @@ class Watchdog:
             thread.join(TICK_SECONDS)
             if not thread.is_alive():
                 return endings[0]
-            halt = self._run_over()
+            halt = run_over(self._budget)
             if not (self._sending and self._remote):
                 self._silent += TICK_SECONDS
                 overtime += TICK_SECONDS if halt else 0.0
@@ -73,21 +89,6 @@ class Watchdog:
             limit = self._settings.game_timeout if self._sending else self._settings.node_timeout
             if self._silent > limit:
                 return self._give_up(thread, None)
-
-    @contextmanager
-    def _sending_now(self, action: Action) -> Iterator[None]:
-        self._silent, self._sending = 0.0, (action, threading.get_ident())
-        try:
-            yield
-        finally:
-            self._silent, self._sending = 0.0, None
-
-    def _run_over(self) -> Halt | None:
-        try:
-            self._budget.check()
-        except Halt as halt:
-            return None if halt.reason == SET_ASIDE else halt
-        return None
 
     def _give_up(self, thread: threading.Thread, halt: Halt | None) -> Ending:
         sending, nodes = self._sending, dict(self.nodes)
@@ -119,19 +120,13 @@ class Watchdog:
                 executors._threads_queues.pop(stuck, None)  # type: ignore[attr-defined]
 
 
-class _WatchedSession:
-    def __init__(
-        self, session: Session, sending: Callable[[Action], AbstractContextManager[None]]
-    ) -> None:
-        self._session, self._sending = session, sending
-
-    @property
-    def ticket(self) -> Ticket | None:
-        return self._session.ticket
-
-    def send(self, action: Action, reasoning: str = "") -> Observation:
-        with self._sending(action):
-            return self._session.send(action, reasoning)
+def run_over(budget: Budget) -> Halt | None:
+    """Why the run has ended, if it has. A game that is set aside may take its time."""
+    try:
+        budget.check()
+    except Halt as halt:
+        return None if halt.reason == SET_ASIDE else halt
+    return None
 
 
 def _users_line(thread: int) -> str:

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from typing import Protocol
 
 from arcloom.arena.interface import Session
@@ -13,8 +12,8 @@ from arcloom.log.events import Notice
 from arcloom.log.game_log import GameLog
 from arcloom.run.endings import Ending, ending_of
 from arcloom.run.runner import Job
-from arcloom.runtime.budget import SET_ASIDE, Budget
-from arcloom.runtime.signals import Halt
+from arcloom.run.watchdog import run_over
+from arcloom.runtime.budget import Budget
 from arcloom.workers.host import FINISH, Answer, Assignment, Host, HostCall, Message
 from arcloom.workers.mirror import Snapshot, unread_rows
 
@@ -108,9 +107,18 @@ class Pool:
     def _serve(
         self, worker: WorkerHandle, host: Host, job: Job, log: GameLog, budget: Budget
     ) -> Ending:
+        silent = 0.0
+
+        def waiting() -> None:
+            nonlocal silent
+            silent += POLL_SECONDS
+            if silent > FROZEN_SECONDS + (0 if run_over(budget) else job.settings.node_timeout):
+                raise WorkerLost(f"it was silent for {silent:.0f} s")
+
         message: Message = Assignment(job, None if worker.shares_disk else Snapshot.of(job, log))
         while True:
-            call = worker.exchange(job.name, message, _Silence(job, budget))
+            call = worker.exchange(job.name, message, waiting)
+            silent = 0.0
             # If this fails the game gets no answer, and so never acts on a log that home lacks.
             if call.changes:
                 call.changes.apply(log)
@@ -122,22 +130,3 @@ class Pool:
             except Exception as raised:
                 value, error = None, raised
             message = Answer(value, error, unread_rows(log) if call.changes else ())
-
-
-@dataclass
-class _Silence:
-    """Counts one wait for a worker, and raises WorkerLost when that has been too long."""
-
-    job: Job
-    budget: Budget
-    seconds: float = 0.0
-
-    def __call__(self) -> None:
-        self.seconds += POLL_SECONDS
-        limit = FROZEN_SECONDS + self.job.settings.node_timeout
-        try:
-            self.budget.check()
-        except Halt as halt:
-            limit = limit if halt.reason == SET_ASIDE else FROZEN_SECONDS
-        if self.seconds > limit:
-            raise WorkerLost(f"it was silent for {self.seconds:.0f} s")
