@@ -7,7 +7,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import copy_context
 from dataclasses import dataclass, replace
+from queue import Empty, SimpleQueue
 
 from arcloom.arena.errors import ArenaError, UserError
 from arcloom.journal.journal import Journal
@@ -17,12 +19,11 @@ from arcloom.log.facts import PAUSED
 from arcloom.models.providers import Providers
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.checks import allow_open_files, given_in_python
-from arcloom.run.dispatch import dispatch
 from arcloom.run.endings import Ending, ending_for, explaining_full_disk
 from arcloom.run.inputs import FilesChanged, file_hashes
 from arcloom.run.model_server import outage_check
 from arcloom.run.progress import Progress, last_win
-from arcloom.run.runner import Job
+from arcloom.run.runner import Job, play_game
 from arcloom.run.runs import Play, Run
 from arcloom.run.schedule import Schedule
 from arcloom.run.scorecard import Scorecard
@@ -31,7 +32,10 @@ from arcloom.runtime.budget import SET_ASIDE, Budget, Totals
 from arcloom.runtime.controls import forget_commands
 from arcloom.runtime.prompts import shipped_prompts
 from arcloom.settings import Settings
-from arcloom.workers.placement import Placement, placed
+from arcloom.workers.placement import placed
+from arcloom.workers.pool import Pool
+
+TICK_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -64,11 +68,10 @@ def drive(runs: Sequence[Ready]) -> None:
             run.record = Run.open(run.folder).record.model_copy(update=asked)
             run.save()
         allow_open_files(sum(len(ready.run.record.plays) for ready in runs))
-        if any(ending.disk_full for ending in _play_all(runs, held)):
-            raise OSError(errno.ENOSPC, "A game could not be logged")
+        _play_all(runs, held)
 
 
-def _play_all(runs: Sequence[Ready], held: ExitStack) -> list[Ending]:
+def _play_all(runs: Sequence[Ready], held: ExitStack) -> None:
     settings, progress = runs[0].settings, _progress(runs)
     budget = _budget(settings, progress[0])
     held.enter_context(_stopping_on_signals(budget.stop))
@@ -86,38 +89,50 @@ def _play_all(runs: Sequence[Ready], held: ExitStack) -> list[Ending]:
         _Entered(**dict(play), run=name): (drivers[name], play) for *_, name, play in turns
     }
     specs = [driver.spec for driver in drivers.values()]
-    placement = held.enter_context(placed(specs, len(plays), settings))
+    places, pool = held.enter_context(placed(specs, len(plays), settings))
     for driver in drivers.values():
         driver.begin()
     is_down = outage_check(settings, [model for spec in specs for model in spec.models.values()])
-    return _follow(plays, placement, budget, is_down)
+    _follow(plays, places, pool, budget, is_down)
 
 
 def _follow(
     plays: dict[Play, tuple["_Driver", Play]],
-    placement: Placement,
+    places: int,
+    pool: Pool | None,
     budget: Budget,
     is_down: Callable[[], bool],
-) -> list[Ending]:
+) -> None:
+    """Do as the schedule says, with a thread for each game that plays."""
+    stopped: SimpleQueue[tuple[Play, Ending]] = SimpleQueue()
+
     def wins(entered: Play) -> tuple[int, float] | None:
         driver, play = plays[entered]
         with suppress(sqlite3.Error, UserError), driver.run.reading(play) as log:
             return None if log.fact(PAUSED) else last_win(log)
         return 0, 0.0
 
-    def play_one(entered: Play, own: Budget) -> Ending:
+    def work(entered: Play, own: Budget) -> None:
         driver, play = plays[entered]
-        return driver.play(play, own, placement)
+        stopped.put((entered, driver.play(play, own, pool)))
 
-    endings = []
-    schedule = Schedule(list(plays), placement.places, budget, wins, time.time(), is_down)
-    for entered, ending in dispatch(schedule, play_one):
-        if ending.disk_full:
+    schedule = Schedule(list(plays), places, budget, wins, time.time(), is_down)
+    is_disk_full = False
+    while not schedule.is_over:
+        for begun in schedule.update(time.time()):
+            # In the caller's context, which is where LangChain keeps its tracers.
+            threading.Thread(target=copy_context().run, args=(work, *begun), daemon=True).start()
+        try:
+            entered, ending = stopped.get(timeout=TICK_SECONDS)
+        except Empty:
+            continue
+        schedule.stopped(entered, ending)
+        if is_disk_full := is_disk_full or ending.disk_full:
             budget.stop.set()
         driver, play = plays[entered]
         driver.stopped(play, ending)
-        endings.append(ending)
-    return endings
+    if is_disk_full:
+        raise OSError(errno.ENOSPC, "A game could not be logged")
 
 
 class _Driver:
@@ -165,7 +180,7 @@ class _Driver:
         else:
             self._settle_card()
 
-    def play(self, play: Play, budget: Budget, placement: Placement) -> Ending:
+    def play(self, play: Play, budget: Budget, pool: Pool | None) -> Ending:
         try:
             budget.check()
             with self.run.log(play) as log:
@@ -175,9 +190,10 @@ class _Driver:
                     before = log.events(Ended)[-1]
                     return Ending(before.event.status, before.event.reason)
                 job = Job.of(self.run, play, self._sources, self._prompts)
-                providers = self._ready.providers
-                return placement.play(job, log, budget, self._journal, providers, session)
-        except BaseException as error:  # The dispatcher would wait for a thread that died.
+                if pool:
+                    return pool.play(job, log, budget, self._journal, session)
+                return play_game(job, budget, self._journal, self._ready.providers, session)
+        except BaseException as error:  # The schedule would wait for a thread that died.
             return ending_for(error, self.settings, self.run.play_folder(play))
 
     def stopped(self, play: Play, ending: Ending) -> None:

@@ -65,12 +65,9 @@ class Job:
         cls, run: Run, play: Play, sources: Sources, prompts: dict[str, str] | None = None
     ) -> Self:
         source = None if play.remote else sources.local.folder_of(play.game)
-        spec, folder, found = (
-            GraphSpec(**run.record.graph),
-            run.play_folder(play),
-            run.record.journal,
-        )
-        return cls(run.name, play, folder, spec, sources.settings, source, found, prompts)
+        spec, folder = GraphSpec(**run.record.graph), run.play_folder(play)
+        settings, found = sources.settings, run.record.journal
+        return cls(run.name, play, folder, spec, settings, source, found, prompts)
 
 
 def play_game(

@@ -4,19 +4,11 @@ import math
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 
 from arcloom.arena.errors import UserError
-from arcloom.arena.interface import Session
-from arcloom.journal.journal import Journal
-from arcloom.log.game_log import GameLog
-from arcloom.models.providers import Providers
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.checks import given_in_python
-from arcloom.run.endings import Ending
-from arcloom.run.runner import Job, play_game
 from arcloom.run.schedule import conversations_at_once
-from arcloom.runtime.budget import Budget
 from arcloom.settings import Settings
 from arcloom.turns.observers import is_observed
 from arcloom.workers.pool import Pool
@@ -26,29 +18,14 @@ from arcloom.workers.processes import WorkerProcess
 GAMES_A_PROCESS = 32
 
 
-@dataclass(frozen=True, slots=True)
-class Placement:
-    places: int
-    """How many games play at once."""
-    pool: Pool | None = None
-
-    def play(
-        self,
-        job: Job,
-        log: GameLog,
-        budget: Budget,
-        journal: Journal,
-        providers: Providers,
-        session: Session | None,
-    ) -> Ending:
-        if self.pool:
-            return self.pool.play(job, log, budget, journal, session)
-        return play_game(job, budget, journal, providers, session)
-
-
 @contextmanager
-def placed(specs: Sequence[GraphSpec], games: int, settings: Settings) -> Iterator[Placement]:
-    """Games that wait on a model play at once, if its cache has room. Explorers get a core each."""
+def placed(
+    specs: Sequence[GraphSpec], games: int, settings: Settings
+) -> Iterator[tuple[int, Pool | None]]:
+    """How many games play at once, and their workers unless they play in this process.
+
+    Games that wait on a model play at once, if its cache has room. Explorers get a core each.
+    """
 
     def places(cores: int) -> int:
         if not any(spec.models for spec in specs):
@@ -65,12 +42,12 @@ def placed(specs: Sequence[GraphSpec], games: int, settings: Settings) -> Iterat
         from arcloom.workers.cluster import RayWorker, connected
 
         with connected(settings.ray) as cores, closing(Pool(RayWorker, cores)) as pool:
-            yield Placement(places(cores), pool)
+            yield places(cores), pool
     elif (computes or processes > 1) and places(cores) > 1 and not stays_here:
         with closing(Pool(WorkerProcess, processes)) as pool:
-            yield Placement(places(cores), pool)
+            yield places(cores), pool
     else:
-        yield Placement(places(cores))
+        yield places(cores), None
 
 
 def _cores() -> int:
