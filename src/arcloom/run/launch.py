@@ -19,7 +19,6 @@ from arcloom.rewiring.spec.files import player_spec, read_spec
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.checks import check_level, check_models, check_placement
 from arcloom.run.inputs import file_hashes, prompt_hashes
-from arcloom.run.runner import refuse_nesting
 from arcloom.run.runs import Fill, Play, RunRecord
 from arcloom.run.sources import Sources
 from arcloom.settings import Settings, reveal
@@ -51,7 +50,6 @@ def draft_run(
     origin: Origin | None = None,
 ) -> Draft:
     """`games` pairs each game with whether it is remote."""
-    refuse_nesting()
     settings = _completed(settings, any(remote for _, remote in games))
     priced = check_models(settings, spec, providers)
     spec = tried_out(spec)

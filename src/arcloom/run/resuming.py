@@ -6,18 +6,13 @@ from typing import TYPE_CHECKING, Any
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import Providers
 from arcloom.redaction import with_private_part
+from arcloom.rewiring.spec.loading import refuse_nesting
 from arcloom.rewiring.spec.schema import GraphSpec
-from arcloom.run.checks import (
-    PYTHON_MODEL,
-    check_models,
-    check_placement,
-    given_in_python,
-)
+from arcloom.run.checks import PYTHON_MODEL, check_models, check_placement, given_in_python
 from arcloom.run.driver import Ready
 from arcloom.run.endings import explaining_full_disk
 from arcloom.run.launch import providers_for
 from arcloom.run.progress import Progress
-from arcloom.run.runner import refuse_nesting
 from arcloom.run.runs import Run, find_run
 from arcloom.run.scorecard import Scorecard
 from arcloom.run.sources import Sources

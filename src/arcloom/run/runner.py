@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from filelock import FileLock, Timeout
 
-from arcloom.arena.errors import UserError
 from arcloom.arena.interface import Session
 from arcloom.arena.local import LocalArena
 from arcloom.journal.events import Mark
@@ -19,6 +17,7 @@ from arcloom.log.events import Ended, Started
 from arcloom.log.game_log import GameLog
 from arcloom.models.providers import Providers
 from arcloom.rewiring.live import perceiver_for
+from arcloom.rewiring.spec.loading import WITHIN
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.endings import Ending, ending_for, ending_of
 from arcloom.run.limits import GameBudget
@@ -37,8 +36,6 @@ from arcloom.turns.loop import play_turns
 LOCK_FILE = "lock"
 # A worker whose driver was killed is gone well within this.
 LOCK_SECONDS = 5.0
-
-_in_a_game = ContextVar("in_a_game", default=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +79,7 @@ def play_game(
     watchdog = Watchdog(job.play.game.game_id, job.settings, budget)
 
     def play() -> Ending:
-        _in_a_game.set(True)
+        WITHIN.set("A game")
         try:
             budget.check()
             with taken_up(job, budget, journal, providers, remote, watchdog) as context:
@@ -96,12 +93,6 @@ def play_game(
             return ending_for(error, job.settings, job.folder)
 
     return watchdog.run(play)
-
-
-def refuse_nesting() -> None:
-    """A script that is also a node file would otherwise start runs without end."""
-    if _in_a_game.get():
-        raise UserError('A game can\'t start a run. Put that under `if __name__ == "__main__":`.')
 
 
 @contextmanager

@@ -23,7 +23,8 @@ from arcloom.runtime.user_files import run_file
 from arcloom.turns.guard import accepts
 from arcloom.vision.perceiver import Perceiver, PerceiverFactory
 
-_loading = ContextVar("loading", default=False)
+WITHIN = ContextVar("within", default="")
+"""What the user's code is being run as, if anything."""
 
 type AnyGraph = StateGraph[Any, Any, Any, Any]
 
@@ -105,7 +106,7 @@ class Loader:
     def module_of(self, reference: str, sources: Mapping[str, str]) -> ModuleType:
         """The file of `FILE.py:NAME`, or a preset's."""
         path = split(reference)[0] if is_reference(reference) else reference
-        entered = _loading.set(True)
+        entered = WITHIN.set("A node file")
         try:
             if not is_reference(reference):
                 return cast(ModuleType, starter.load(f"graph.presets.{reference}"))
@@ -116,14 +117,13 @@ class Loader:
         except (Exception, SystemExit) as error:
             raise UserError(f"Can't load {path}: {in_brief(error)}.") from error
         finally:
-            _loading.reset(entered)
+            WITHIN.reset(entered)
 
 
-def refuse_while_loading() -> None:
-    if _loading.get():
-        raise UserError(
-            'A node file can\'t start a run. Put that under `if __name__ == "__main__":`.'
-        )
+def refuse_nesting() -> None:
+    """A script that is also a node file would otherwise start runs without end."""
+    if what := WITHIN.get():
+        raise UserError(f'{what} can\'t start a run. Put that under `if __name__ == "__main__":`.')
 
 
 def _supported(found: AnyGraph | CompiledStateGraph[Any, Any, Any, Any]) -> AnyGraph:
