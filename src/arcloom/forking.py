@@ -17,14 +17,12 @@ from arcloom.arena.errors import UserError
 from arcloom.journal.events import JournalFrozen, Mark
 from arcloom.log.branching.copying import copy_until, cut_at
 from arcloom.log.branching.origin import Origin
-from arcloom.log.events import GraphVersion
 from arcloom.log.game_log import GameLog
 from arcloom.records.forks.inheritance import graph_in_force, inherit
 from arcloom.records.forks.point import chosen_step, unapplied_steps
 from arcloom.records.verify import game_folders, games_for, nearest_version
 from arcloom.results import RunResult
 from arcloom.rewiring.spec.builder import tried_out
-from arcloom.rewiring.spec.references import sources_for
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.rewiring.spec.versions import Version, read_versions
 from arcloom.run.launch import Draft, draft_run
@@ -103,16 +101,9 @@ def drafted_fork(
 
 def _log_graph(start: GameLog, spec: GraphSpec) -> None:
     """A game goes on with its log's newest version, so another graph must be logged as the next."""
-    versions, version = read_versions(start), Version(spec, sources_for(spec, {}))
+    versions, version = read_versions(start), Version.first(spec)
     if versions and version != versions[-1]:
-        logged = GraphVersion(
-            version=len(versions) + 1,
-            spec=spec.model_dump(mode="json"),
-            reason="The fork's graph.",
-            by="fork",
-            sources=version.sources,
-        )
-        start.add(logged)
+        start.add(replace(version, reason="The fork's graph.", by="fork").event(len(versions) + 1))
 
 
 def _fill(start: GameLog, _: Play, log: GameLog) -> None:

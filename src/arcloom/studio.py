@@ -19,7 +19,6 @@ from arcloom.log.events import Ended
 from arcloom.rewiring.live import LiveGraph
 from arcloom.rewiring.spec.builder import playable
 from arcloom.rewiring.spec.loading import Loader
-from arcloom.rewiring.spec.references import sources_for
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.rewiring.spec.versions import Version
 from arcloom.run.launch import spec_for
@@ -141,9 +140,7 @@ def _served() -> CompiledStateGraph[Progress, None, Request, Progress]:
         outer.add_conditional_edges(node, _next, {"playing": "turn", "over": END})
     compiled = outer.compile()
     # Each game compiles its own graph, so Studio is given a copy to draw inside `turn`.
-    spec = spec_for(Settings.load())
-    first = Version(spec, sources_for(spec, {}))
-    drawn: Any = playable(first, Loader()).graph.compile()
+    drawn: Any = playable(Version.first(spec_for(Settings.load())), Loader()).graph.compile()
     compiled.nodes["turn"].subgraphs = [drawn]
     return compiled
 

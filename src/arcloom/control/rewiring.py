@@ -65,7 +65,7 @@ def rewire(
         """A game that is busy or stopped can't answer, so what is plainly wrong is refused here."""
         queued = log.inbox.unread(GRAPH)
         looks_back = isinstance(edit, Undo) or bool(queued)
-        known = read_versions(log, newest_only=not looks_back) or [_first_version(found)]
+        known = _known(found, log, newest_only=not looks_back)
         for letter in queued:
             with suppress(UserError):
                 known.append(after_edit(known, edit_from(letter.body["edit"])))
@@ -95,7 +95,7 @@ def hint(
     def write(log: GameLog, playing: bool) -> Draft:
         if to_those_playing and not playing:
             raise PassedOver(NOT_PLAYING)
-        spec = (read_versions(log, newest_only=True) or [_first_version(found)])[-1].spec
+        spec = spec_in_force(found, log)
         players = [spec.nodes[name].use for name in spec.doing("acts")]
         explorer_alone = spec.has_own_player and not any(is_reference(one) for one in players)
         unread = hinted.text and explorer_alone and not log.fact(SEATED)
@@ -130,7 +130,11 @@ def while_paused(run: Run) -> str:
 def versions(run: Run, play: Play) -> list[Version]:
     """Oldest first. A game that has not begun has the run's first graph."""
     with run.reading(play) as log:
-        return read_versions(log) or [_first_version(run)]
+        return _known(run, log)
+
+
+def spec_in_force(run: Run, log: GameLog) -> GraphSpec:
+    return _known(run, log, newest_only=True)[-1].spec
 
 
 def own_nodes(run: Run) -> list[str]:
@@ -163,8 +167,9 @@ def found_run(run: Run | str) -> Run:
     return run if isinstance(run, Run) else find_run(Settings.load().home, run)
 
 
-def _first_version(run: Run) -> Version:
-    return Version(GraphSpec(**run.record.graph), {}, FIRST_REASON, number=1)
+def _known(run: Run, log: GameLog, *, newest_only: bool = False) -> list[Version]:
+    logged = read_versions(log, newest_only=newest_only)
+    return logged or [Version(GraphSpec(**run.record.graph), {}, FIRST_REASON, number=1)]
 
 
 def _unseated(run: Run, answer: Answer, edit: SetModel) -> Answer:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from arcloom.arena.errors import UserError
-from arcloom.control.rewiring import rewire
-from arcloom.log.events import GraphVersion, Offered, Said
+from arcloom.control.rewiring import rewire, spec_in_force
+from arcloom.log.events import Offered, Said
 from arcloom.log.facts import PAUSED, SEAT_WAITING, SEATED, SYSTEM_PROMPT
 from arcloom.log.game_log import GameLog, Logged
 from arcloom.log.inbox import PAUSE, POLL_SECONDS, SEAT_CALL, STALE
@@ -69,7 +69,7 @@ class Seat:
     def is_offered(self) -> bool:
         """Whether it is taken, or is the planner's model even while no planner runs."""
         with suppress(UserError), self.run.reading(self.play) as log:
-            named = _spec(self.run, log).models.get(PLANNER) == SEAT
+            named = spec_in_force(self.run, log).models.get(PLANNER) == SEAT
             return named or is_sitting_down(log) or log.fact(SEATED)
         return False
 
@@ -85,7 +85,7 @@ class Seat:
         with self.run.log(self.play) as log:
             if not self._will_be_asked(log):
                 raise UserError("Nobody is in the seat.")
-            spec = _spec(self.run, log)
+            spec = spec_in_force(self.run, log)
             if spec.is_the_seats:
                 edits = [] if STAND_IN in spec.models else [_to_the_explorer(spec)]
                 for edit in (*edits, SetModel()):
@@ -209,7 +209,7 @@ class Seat:
 
 def is_seated(run: Run, log: GameLog) -> bool:
     """Whether the seat plays the game: because it was taken, or as the graph's planner."""
-    return log.fact(SEATED) or _spec(run, log).is_the_seats
+    return log.fact(SEATED) or spec_in_force(run, log).is_the_seats
 
 
 def is_sitting_down(log: GameLog) -> bool:
@@ -226,11 +226,6 @@ def _to_the_explorer(spec: GraphSpec) -> Edit:
     edges = [edge for edge in spec.edges if edge.source not in planners]
     edges += [Edge(source=name, target=END) for name in planners]
     return SetGraph(spec=spec.but(nodes=nodes, edges=tuple(edges)))
-
-
-def _spec(run: Run, log: GameLog) -> GraphSpec:
-    version = log.latest(GraphVersion)
-    return GraphSpec(**version.event.spec if version else run.record.graph)
 
 
 def _said_after(log: GameLog, last: Logged[Said] | None) -> list[Message]:

@@ -1,6 +1,8 @@
 """What reaches a game between its turns: edits and hints from the inbox, and changed files."""
 
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,49 +27,40 @@ class InboxReader:
     def read(self) -> None:
         log = self._context.log
         for letter in log.inbox.unread(GRAPH):
-            try:
-                edit = edit_from(letter.body.get("edit"))
-                by = letter.body.get("by", "user")
+            with self._refusing("An edit", letter.number):
+                edit, by = edit_from(letter.body.get("edit")), letter.body.get("by", "user")
                 self._adopt(after_edit(self._graph.versions, edit, by), letter.number)
-            except sqlite3.Error:
-                raise
-            except Exception as error:
-                # Of any kind, because a letter that ended the game would do so at every resume.
-                log.inbox.answer(letter.number, refused=self._refuse("An edit", error))
         for letter in log.inbox.unread(HINT):
             with log.transaction():
                 log.add(Hinted(**letter.body))
                 log.inbox.answer(letter.number)
-        if self._watch:
-            self._reload(self._watch)
-
-    def _reload(self, watch: Watch) -> None:
-        for paths in watch.changed():
-            name = Path(paths[0]).name
-            try:
-                self._adopt(replace(watch.reloaded(paths), reason=f"Reload {name}.", by=WATCH))
-            except sqlite3.Error:
-                raise
-            except Exception as error:
-                self._refuse(f"The change to {name}", error)
+        if watch := self._watch:
+            for paths in watch.changed():
+                name = Path(paths[0]).name
+                with self._refusing(f"The change to {name}"):
+                    self._adopt(replace(watch.reloaded(paths), reason=f"Reload {name}.", by=WATCH))
 
     def _adopt(self, version: Version, letter: int | None = None) -> None:
-        graph = self._graph
+        graph, context = self._graph, self._context
         if version != graph.now:
-            self._check_models(version)
+            for model in set(version.spec.models.values()) - {SEAT}:
+                check_price(model, context.connect(model), context.options, context.budget.max_cost)
             graph.switch(version, letter, is_edit=True)
             text = f"Graph version {graph.now.number} ({version.by}): {version.reason}"
-            self._context.log.add(Notice(text=text))
+            context.log.add(Notice(text=text))
         elif letter:
-            self._context.log.inbox.answer(letter, version=graph.now.number)
+            context.log.inbox.answer(letter, version=graph.now.number)
 
-    def _check_models(self, version: Version) -> None:
-        context = self._context
-        for model in set(version.spec.models.values()) - {SEAT}:
-            check_price(model, context.connect(model), context.options, context.budget.max_cost)
-
-    def _refuse(self, subject: str, error: Exception) -> str:
-        said = str(error) if isinstance(error, UserError) else f"{in_brief(error)}."
-        reason = self._context.redact(said)
-        self._context.log.add(Notice(text=f"{subject} was refused. {reason}"))
-        return reason
+    @contextmanager
+    def _refusing(self, subject: str, letter: int | None = None) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error:
+            raise
+        except Exception as error:
+            # Of any kind, because a letter that ended the game would do so at every resume.
+            said = str(error) if isinstance(error, UserError) else f"{in_brief(error)}."
+            reason = self._context.redact(said)
+            self._context.log.add(Notice(text=f"{subject} was refused. {reason}"))
+            if letter:
+                self._context.log.inbox.answer(letter, refused=reason)

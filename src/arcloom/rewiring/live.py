@@ -20,13 +20,7 @@ from arcloom.rewiring.spec.derivation import reloaded
 from arcloom.rewiring.spec.loading import Loader
 from arcloom.rewiring.spec.references import differs, sources_for
 from arcloom.rewiring.spec.schema import GraphSpec, node_name
-from arcloom.rewiring.spec.versions import (
-    FALLBACK,
-    FIRST_REASON,
-    RESUME,
-    Version,
-    read_versions,
-)
+from arcloom.rewiring.spec.versions import FALLBACK, RESUME, Version, read_versions
 from arcloom.runtime.context import Context
 from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.signals import TurnOver
@@ -36,7 +30,7 @@ from arcloom.turns.checkpoints import AwaitableStore, Checkpoints
 from arcloom.turns.observers import current_observers
 from arcloom.turns.questions import await_answer
 from arcloom.turns.vetoes import Turnstile, own_veto
-from arcloom.vision.perceiver import PerceiverFactory
+from arcloom.vision.perceiver import Perceiver, PerceiverFactory
 
 
 class LiveGraph:
@@ -68,13 +62,8 @@ class LiveGraph:
         """
         version = self._install(version, is_edit=is_edit)
         log, number = self.context.log, len(self.versions) + 1
-        spec, reason, by = version.spec.model_dump(mode="json"), version.reason, version.by
         with log.transaction() if letter else nullcontext():
-            log.add(
-                GraphVersion(
-                    version=number, spec=spec, reason=reason, by=by, sources=version.sources
-                )
-            )
+            log.add(version.event(number))
             if letter:
                 log.inbox.answer(letter, version=number)
         self.versions.append(replace(version, number=number, step=log.last()))
@@ -152,14 +141,14 @@ def perceiver_for(log: GameLog, first: GraphSpec) -> PerceiverFactory:
     """It is needed before the graph is, since the history is rebuilt with it."""
     logged = log.latest(GraphVersion)
     if not (logged.event.spec.get("perceiver") if logged else first.perceiver):
-        return Loader().perceiver(Version(first.but(perceiver=""), {}))
+        return Perceiver
     return Loader().perceiver(_starting_version(log, read_versions(log), first))
 
 
 def _starting_version(log: GameLog, versions: list[Version], first: GraphSpec) -> Version:
     """After a failure the user's files are read again, for they have likely been mended."""
     if not versions:
-        return Version(first, sources_for(first, {}), FIRST_REASON)
+        return Version.first(first)
     version = versions[-1]
     if version.by == FALLBACK:
         version = replace(versions[-2], reason="The run's own player is tried again.", by=RESUME)

@@ -14,7 +14,7 @@ from typing import Any
 
 from arcloom import starter
 from arcloom.log.events import Event
-from arcloom.rewiring.spec.references import GIVEN, sources_for, split
+from arcloom.rewiring.spec.references import GIVEN, split
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.rewiring.spec.versions import Version
 from arcloom.runtime.prompts import Prompts
@@ -29,7 +29,7 @@ class FilesChanged(Event):
 
 
 def prompt_hashes(spec: GraphSpec) -> dict[str, str]:
-    return Prompts(Version(spec, sources_for(spec, {})).prompts, spec.prompt_set).hashes()
+    return Prompts(Version.first(spec).prompts, spec.prompt_set).hashes()
 
 
 def file_hashes(spec: GraphSpec, also: Iterable[str] = ()) -> dict[str, str]:

@@ -12,8 +12,7 @@ from arcloom.log.database import connect
 from arcloom.log.events import GraphVersion
 from arcloom.log.game_log import GameLog
 from arcloom.log.inbox import Inbox
-from arcloom.rewiring.spec.references import sources_for
-from arcloom.rewiring.spec.versions import FIRST_REASON
+from arcloom.rewiring.spec.versions import Version
 from arcloom.run.runner import LOCK_FILE, Job
 from arcloom.run.runs import LOG_FILE
 
@@ -36,8 +35,7 @@ class Snapshot:
     @classmethod
     def of(cls, job: Job, log: GameLog) -> Self:
         if log.latest(GraphVersion) is None:  # A version carries the text of the user's files.
-            spec, sources = job.spec.model_dump(mode="json"), sources_for(job.spec, {})
-            log.add(GraphVersion(version=1, spec=spec, reason=FIRST_REASON, sources=sources))
+            log.add(Version.first(job.spec).event(1))
         game = _contents(job.source) if job.source else {}
         return cls(log.connection.serialize(), _contents(job.folder), game)
 

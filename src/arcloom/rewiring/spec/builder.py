@@ -12,7 +12,7 @@ from arcloom.rewiring.prompt_node import prompt_node
 from arcloom.rewiring.spec.checks import check_graph, check_listed, check_roles
 from arcloom.rewiring.spec.derivation import SETTINGS
 from arcloom.rewiring.spec.loading import AnyGraph, Loader, refuse_nesting
-from arcloom.rewiring.spec.references import anchored, sources_for
+from arcloom.rewiring.spec.references import anchored
 from arcloom.rewiring.spec.routing import Routing
 from arcloom.rewiring.spec.schema import Declared, GraphSpec, is_reference
 from arcloom.rewiring.spec.versions import Version
@@ -63,7 +63,7 @@ def tried_out(spec: GraphSpec, *, with_models: bool = True) -> GraphSpec:
     """`spec` with absolute paths, once it has passed every check and its files have loaded."""
     refuse_nesting()
     spec = spec.with_references(anchored)
-    version, loader = Version(spec, sources_for(spec, {})), Loader()
+    version, loader = Version.first(spec), Loader()
     check_graph(spec, version.sources)
     spec = playable(version, loader).spec
     check_graph(spec, {})

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from arcloom import files
 from arcloom.arena.errors import UserError
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import PRESETS, outlined
 from arcloom.rewiring.spec.checks import check_graph
 from arcloom.rewiring.spec.references import anchored, read_text, reference_to, sources_for, split
 from arcloom.rewiring.spec.schema import Declared, GraphSpec, NodeSpec, complaint, node_name
@@ -30,7 +30,7 @@ def spec_of(graph: Graph) -> GraphSpec:
         return graph
     if isinstance(graph, str | os.PathLike):
         return read_spec(os.fspath(graph))
-    return _derived(reference_to(graph))
+    return outlined(reference_to(graph))
 
 
 def player_spec(reference: str) -> GraphSpec:
@@ -55,7 +55,7 @@ def read_spec(name: str) -> GraphSpec:
     if preset := PRESETS.get(name.strip().lower()):
         return preset
     if found := _PYTHON_GRAPH.fullmatch(name.strip()):
-        return _derived(anchored(f"{found['path']}:{found['name'] or 'graph'}"))
+        return outlined(anchored(f"{found['path']}:{found['name'] or 'graph'}"))
     if not os.access(name, os.F_OK):
         raise UserError(f"{name!r} is neither a file nor one of {', '.join(PRESETS)}.")
     try:
@@ -80,11 +80,3 @@ def spec_text(spec: GraphSpec, folder: Path) -> str:
 
 def write_spec(spec: GraphSpec, path: Path) -> None:
     files.write(path, spec_text(spec, path.parent), _SPEC_FILE)
-
-
-def _derived(reference: str) -> GraphSpec:
-    from arcloom.rewiring.spec.derivation import (
-        derived,  # It brings in LangGraph, which takes seconds.
-    )
-
-    return derived(reference)

@@ -36,6 +36,15 @@ class Version:
     step: int = field(default=0, compare=False)
     """The newest step when it came into force."""
 
+    @classmethod
+    def first(cls, spec: GraphSpec) -> "Version":
+        """With its files as they are on the disk."""
+        return cls(spec, sources_for(spec, {}), FIRST_REASON)
+
+    def event(self, number: int) -> GraphVersion:
+        spec, reason, by = self.spec.model_dump(mode="json"), self.reason, self.by
+        return GraphVersion(version=number, spec=spec, reason=reason, by=by, sources=self.sources)
+
     @property
     def agent_files(self) -> dict[str, str]:
         """The modules of the five folders that were saved under `--watch`."""
