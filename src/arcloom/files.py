@@ -4,7 +4,7 @@ import os
 import re
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -51,6 +51,18 @@ def write(path: Path, content: str | bytes, kind: bytes | None = None) -> None:
     """As `drafting`. Text is written as UTF-8, with its line ends as they are."""
     with drafting(path, kind) as draft:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def fill(folder: Path, files: Mapping[str, bytes | None]) -> None:
+    """Write files by their paths in a draft or a copy. None deletes one."""
+    for name, content in files.items():
+        path = folder / name
+        if not path.parent.resolve().is_relative_to(folder.resolve()):
+            continue  # A link that the model's code left here earlier leads elsewhere.
+        path.unlink(missing_ok=True)
+        if content is not None:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
 
 
 def _check_kind(path: Path, kind: bytes) -> None:

@@ -1,7 +1,6 @@
 """Puts a bundle together: `dataset/` with the wheels and the user's files, and `notebook/`."""
 
 import shutil
-import tempfile
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +18,7 @@ from arcloom.bundle.notebook import (
 )
 from arcloom.bundle.target import Project, Target
 from arcloom.bundle.wheels import fetch_wheels, placeholder, requirements
+from arcloom.files import drafting, fill
 from arcloom.project.library import library_files, write_wheel
 
 PARTS = ("dataset", "notebook")
@@ -38,28 +38,22 @@ def build(
     }
     library = library_files(agent=starter.ROOT)
     check_public(contents.files | pushed | library, project.folder)
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".draft-", dir=out) as name:
-            draft = Path(name).resolve()
-            _write(draft / "notebook", pushed)
-            ours = write_wheel(draft / "dataset", library)
-            wheels = {
-                python: fetch_wheels(project.folder, ours, python, extras, needs)
-                for python in target.python
-            }
-            _archive(draft / "dataset", contents.files | {SUBMISSION: placeholder(project.folder)})
-            about = {
-                MANIFEST: as_file({"version": BUNDLE_VERSION, "wheels": wheels}),
-                "dataset-metadata.json": as_file(dataset_metadata(target)),
-            }
-            _write(draft / "dataset", about)
-            for part in PARTS:
-                if (out / part).exists():
-                    shutil.rmtree(out / part)
-                (draft / part).rename(out / part)
-    except OSError as error:
-        raise UserError(f"Can't write the bundle to {out}: {error.strerror}.") from error
+    # The dataset takes its place first, since its manifest is what marks a bundle.
+    with drafting(out / "notebook") as draft, drafting(out / "dataset") as dataset:
+        fill(draft, pushed)
+        ours = write_wheel(dataset, library)
+        wheels = {
+            python: fetch_wheels(project.folder, ours, python, extras, needs)
+            for python in target.python
+        }
+        _archive(dataset, contents.files | {SUBMISSION: placeholder(project.folder)})
+        about = {
+            MANIFEST: as_file({"version": BUNDLE_VERSION, "wheels": wheels}),
+            "dataset-metadata.json": as_file(dataset_metadata(target)),
+        }
+        fill(dataset, about)
+        for earlier in reversed(theirs):
+            shutil.rmtree(earlier)
 
 
 def _archive(folder: Path, files: dict[str, bytes]) -> None:
@@ -67,9 +61,3 @@ def _archive(folder: Path, files: dict[str, bytes]) -> None:
     with zipfile.ZipFile(folder / f"{FILES}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)
-
-
-def _write(folder: Path, files: dict[str, bytes]) -> None:
-    folder.mkdir(exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)

@@ -4,7 +4,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
 
-from pydantic import BaseModel, Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, StringConstraints, ValidationError, field_validator
 
 from arcloom import starter
 from arcloom.arena.errors import UserError
@@ -14,6 +14,7 @@ NO_USER = "YOUR_KAGGLE_NAME"
 # Kaggle's names. Its command line reads them from the kernel's metadata, not from the notebook's.
 ACCELERATORS = {"cpu": "", "t4": "NvidiaTeslaT4", "rtx6000": "NvidiaRtxPro6000"}
 _SLUG = r"\w[\w.-]*"
+_ACCELERATOR = f"(?i)^({'|'.join(ACCELERATORS)})$"
 _FORMS = {
     "user": "a Kaggle account's name",
     "gateway": "a URL such as http://gateway:8001",
@@ -49,7 +50,7 @@ class Target(BaseModel, extra="forbid", str_strip_whitespace=True):
     # Of Kaggle's nine hours. A quarter of an hour is left for its own start and end.
     max_time: float = Field(default=31_500, gt=0, allow_inf_nan=False)
     serve: str = ""
-    accelerator: str = Field(default="cpu", pattern=f"^({'|'.join(ACCELERATORS)})$")
+    accelerator: Annotated[str, StringConstraints(pattern=_ACCELERATOR, to_lower=True)] = "cpu"
     python: tuple[Annotated[str, Field(pattern=r"^3\.(1[2-9]|[2-9]\d)$")], ...] = ("3.12", "3.13")
     kaggle_model: tuple[Annotated[str, Field(pattern=rf"^({_SLUG}/){{4}}\d+$")], ...] = ()
     dataset: tuple[Annotated[str, Field(pattern=rf"^{_SLUG}/{_SLUG}$")], ...] = ()
@@ -59,11 +60,6 @@ class Target(BaseModel, extra="forbid", str_strip_whitespace=True):
     @classmethod
     def _listed(cls, given: object) -> object:
         return given.split(",") if isinstance(given, str) else given
-
-    @field_validator("accelerator", mode="before")
-    @classmethod
-    def _in_any_case(cls, word: object) -> object:
-        return word.lower() if isinstance(word, str) else word
 
     @classmethod
     def load(cls, project: Project, **flags: Any) -> Self:

@@ -5,7 +5,7 @@ from importlib.metadata import metadata
 from pathlib import Path
 
 from arcloom.arena.errors import UserError
-from arcloom.files import drafting
+from arcloom.files import drafting, fill
 from arcloom.project.library import library_files, starter_files, write_wheel
 
 PYPROJECT = """\
@@ -81,9 +81,7 @@ def write_project(folder: Path) -> None:
             ".gitignore": IGNORED.replace(" ", "\n") + "\n",
             ".python-version": "{}.{}\n".format(*sys.version_info),
         }
-        for name, content in (starter_files() | {n: t.encode() for n, t in texts.items()}).items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content)
+        fill(draft, starter_files() | {name: text.encode() for name, text in texts.items()})
     if place != folder:
         for part in place.iterdir():
             part.rename(folder / part.name)

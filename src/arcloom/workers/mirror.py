@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from arcloom.files import fill
 from arcloom.log.database import connect
 from arcloom.log.events import GraphVersion
 from arcloom.log.game_log import GameLog
@@ -40,8 +41,8 @@ class Snapshot:
         return cls(log.connection.serialize(), _contents(job.folder), game)
 
     def unpack(self, folder: Path, source: Path) -> None:
-        _write(folder, {LOG_FILE: self.log, **self.files})
-        _write(source, dict(self.game))
+        fill(folder, {LOG_FILE: self.log, **self.files})
+        fill(source, self.game)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +55,7 @@ class Changes:
     files: dict[str, bytes | None] = field(default_factory=dict)
 
     def apply(self, log: GameLog) -> None:
-        _write(log.path.parent, self.files)
+        fill(log.path.parent, self.files)
         execute = log.connection.execute
         with log.transaction():
             for statement in self.tables:
@@ -172,14 +173,3 @@ def _files(folder: Path) -> Iterator[tuple[str, Path]]:
 
 def _contents(folder: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in _files(folder)}
-
-
-def _write(folder: Path, files: dict[str, bytes | None]) -> None:
-    for name, content in files.items():
-        path = folder / name
-        if not path.parent.resolve().is_relative_to(folder.resolve()):
-            continue  # A link that the model's code left here earlier leads elsewhere.
-        path.unlink(missing_ok=True)
-        if content is not None:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)

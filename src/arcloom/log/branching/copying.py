@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from arcloom.files import fill
 from arcloom.log import facts
 from arcloom.log.branching.snapshots import (
     CHECKPOINT,
@@ -69,14 +70,8 @@ def copy_until(source: GameLog, branch: GameLog, cut: Cut) -> list[str]:
         _restore_facts(branch, kept)
         _restore_checkpoint(source, branch, kept)
         _copy_pictures(source, branch, kept)
-    for name, content in kept.files.items():
-        path = branch.path.parent / name
-        if content is None:
-            lacks.append(f"the large file {name}")
-        elif path.resolve().is_relative_to(branch.path.parent.resolve()):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content)
-    return lacks
+    fill(branch.path.parent, kept.files)
+    return lacks + [f"the large file {name}" for name, held in kept.files.items() if held is None]
 
 
 def _copy_rows(source: GameLog, branch: GameLog, table: str, where: str, value: object) -> None:
