@@ -42,7 +42,7 @@ class GameJournal:
         seed: int,
         *,
         fresh: bool,
-        log: GameLog | None = None,
+        log: GameLog,
         mode: Mode = "write",
         disguise: str = "",
         found: Mark | None = None,
@@ -58,7 +58,7 @@ class GameJournal:
         self._log, self._sealed = log, bool(found and found.sealed)
         self._publishes = mode == "write" and not self._sealed
         self._fresh = fresh or mode == "off"
-        if fresh and log:
+        if fresh:
             bring_in_version_1_notes(journal, log, run, play)
         own, scope = Sight(run, seed, play), Query((*self._games, ""), disguise)
         self._view = View(
@@ -72,7 +72,7 @@ class GameJournal:
     def store(self) -> BaseStore:
         """LangGraph's store, for nodes."""
         shared = self.whole.store
-        return PrivateStore(shared, self._log) if self._sealed and self._log else shared
+        return PrivateStore(shared, self._log) if self._sealed else shared
 
     # Reading
 

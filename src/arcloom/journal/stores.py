@@ -64,22 +64,12 @@ def open_journal(location: str, mode: Mode = "write") -> Iterator[Journal]:
 
     When it is `off`, an empty one in memory stands in.
     """
-    with _store(location, mode) as store:
+    is_remote = "://" in location and mode != "off"
+    path = None if mode == "off" else Path(location)
+    with _in_postgres(location) if is_remote else _in_sqlite(path) as store:
         journal = Journal(store)
         bring_up_to_date(journal)
         yield journal
-
-
-def _store(location: str, mode: Mode) -> AbstractContextManager[BaseStore]:
-    if mode == "off":
-        return _in_memory()
-    if "://" in location:
-        return _in_postgres(location)
-    path = Path(location)
-    is_read_only = any(
-        part.exists() and not os.access(part, os.W_OK) for part in (path, path.parent)
-    )
-    return _in_memory(path) if is_read_only else _in_file(path)
 
 
 def _in_postgres(url: str) -> AbstractContextManager[BaseStore]:
@@ -93,33 +83,31 @@ def _in_postgres(url: str) -> AbstractContextManager[BaseStore]:
 
 
 @contextmanager
-def _in_file(path: Path) -> Iterator[BaseStore]:
+def _in_sqlite(path: Path | None) -> Iterator[BaseStore]:
     with ExitStack() as stack:
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            # Turning on WAL and the store's migrations both race between processes.
-            with FileLock(f"{path}.lock"):
-                store = FileStore(stack.enter_context(closing(connect(path))))
-                store.setup()
+            if path and all(os.access(at, os.W_OK) for at in (path, path.parent) if at.exists()):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                # Turning on WAL and the store's migrations both race between processes.
+                with FileLock(f"{path}.lock"):
+                    store = FileStore(stack.enter_context(closing(connect(path))))
+                    store.setup()
+            else:
+                store = _in_memory(path, stack)
         except (OSError, sqlite3.DatabaseError) as error:
             raise UserError(f"Can't open the journal {path}: {error}.") from error
         yield store
 
 
-@contextmanager
-def _in_memory(original: Path | None = None) -> Iterator[BaseStore]:
+def _in_memory(original: Path | None, stack: ExitStack) -> FileStore:
     """Empty, or a copy of a file that can't be written: migrated, and then as closed to writes."""
     memory = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    with closing(memory):
-        store = FileStore(memory)
-        try:
-            if original and original.exists():
-                with closing(connect(original)) as file:
-                    file.backup(memory)
-            store.setup()
-        except sqlite3.DatabaseError as error:
-            raise UserError(f"Can't open the journal {original}: {error}.") from error
-        if original:
-            bring_up_to_date(Journal(store))
-            memory.execute("PRAGMA query_only = ON")
-        yield store
+    store = FileStore(stack.enter_context(closing(memory)))
+    if original and original.exists():
+        with closing(connect(original)) as file:
+            file.backup(memory)
+    store.setup()
+    if original:
+        bring_up_to_date(Journal(store))
+        memory.execute("PRAGMA query_only = ON")
+    return store

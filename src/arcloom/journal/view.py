@@ -15,7 +15,6 @@ from arcloom.journal.events import JOURNAL_READ, JournalFound, JournalFrozen, Ma
 from arcloom.journal.journal import Journal
 from arcloom.journal.lessons import Sight
 from arcloom.journal.tables import Query, Tables, best_match
-from arcloom.log.events import Event
 from arcloom.log.game_log import GameLog, Logged
 
 
@@ -28,7 +27,7 @@ class View:
         scope: Query,
         own: Sight,
         found: Mark | None,
-        log: GameLog | None,
+        log: GameLog,
         *,
         fresh: bool,
         publishes: bool,
@@ -51,7 +50,7 @@ class View:
             heard for begun, end in spans[:-1] if not begun.sealed
             for heard in self._heard(begun.run, begun.seed, begun.time, end)[1]
         ]  # fmt: skip
-        past += [(logged.time, logged.event) for logged in log.events(Noted)] if log else ()
+        past += [(logged.time, logged.event) for logged in log.events(Noted)]
         for moment, note in sorted([*past, *self._newly_heard()], key=lambda pair: pair[0]):
             if isinstance(note, Entry):
                 self._hear(moment, note)
@@ -61,10 +60,7 @@ class View:
     def _spans(self, found: Mark | None) -> list[tuple[JournalFound, float]]:
         """When the play listened, and as which run. A fork's earlier spans are its source's."""
         log, own = self._log, self._own
-        marks: list[Logged[Any]] = []
-        if log:
-            marks += log.events(JournalFound)
-            marks += log.events(JournalFrozen)
+        marks: list[Logged[Any]] = [*log.events(JournalFound), *log.events(JournalFrozen)]
         spans: list[tuple[JournalFound, float]] = []
         for mark in (logged.event for logged in sorted(marks, key=lambda one: one.number)):
             if isinstance(mark, JournalFound):
@@ -78,7 +74,7 @@ class View:
             sealed = bool(found and found.sealed)
             begun = JournalFound(time=start, run=own.run, seed=own.seed, sealed=sealed)
             spans.append((begun, math.inf))
-            self._add(begun)
+            log.add(begun)
         return spans
 
     # Reading
@@ -116,7 +112,7 @@ class View:
 
     def handed(self, entries: list[Entry]) -> list[Entry]:
         """Records whether a player was ever given what earlier runs or people wrote."""
-        if self._log and any(entry.run != self._own.run for entry in entries):
+        if any(entry.run != self._own.run for entry in entries):
             self._log.set_fact(JOURNAL_READ, True)
         return entries
 
@@ -134,14 +130,10 @@ class View:
                 self._journal.change(Tables.add_note, entry, by)
             fields, counted = entry.model_dump(mode="json"), None if entry.removed else by
             noted = Noted(entry=fields, author=by.author, published=self._publishes, by=counted)
-            self._add(noted)
+            self._log.add(noted)
             self._keep(time.time(), noted)
 
     # Notes
-
-    def _add(self, event: Event) -> None:
-        if self._log:
-            self._log.add(event)
 
     def _heard(
         self, run: str, seed: int, after: float, until: float

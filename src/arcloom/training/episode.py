@@ -173,7 +173,7 @@ class Episode:
         info, _ = self._sources.find(game)
         disguise = Disguise.from_seed(seed) if settings.disguise else None
         play = Play(game=info, seed=seed, level=level, disguise=disguise)
-        mark = self._journal.mark([info.game_id]).model_copy(update={"sealed": self._is_sealed})
+        mark = self._journal.mark([info.game_id], sealed=self._is_sealed)
         chosen = self._draft.record.settings | {"level": level, "seed": seed, "seeds": 1}
         own = {"plays": [play], "journal": mark, "settings": chosen, "created": datetime.now(UTC)}
         stem = self._name or f"episode-{play.name}-{secrets.token_hex(4)}"

@@ -6,16 +6,18 @@ from pathlib import Path
 import pytest
 
 from arcloom import UserError, fork, play, resume, swarm
-from arcloom.journal.entries import Entry
+from arcloom.journal.entries import Entry, new_id
 from arcloom.journal.play import GameJournal
+from arcloom.log.game_log import GameLog
 
 # As the first release stored and exported it. Two of its entries have one id.
 VERSION_1 = Path(__file__).with_name("version1.sqlite")
 VERSION_1_EXPORT = VERSION_1.with_suffix(".jsonl")
 
 
-def view(journal, game="maze", run="now", seed=0, fresh=False, **more):
-    return GameJournal(journal, game, run, f"{game}-{seed}", seed, fresh=fresh, **more)
+def view(journal, game="maze", run="now", seed=0, fresh=False, log=None, **more):
+    log = log or GameLog(Path(f"{new_id()}.db"))
+    return GameJournal(journal, game, run, f"{game}-{seed}", seed, fresh=fresh, log=log, **more)
 
 
 def write(play, text, author="planner", step=1, **more):
