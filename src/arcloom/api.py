@@ -122,6 +122,4 @@ def prepare_resume(
     _, by_name = named_models(changes.get("role_models") or {})
     if by_name:
         del changes["role_models"]
-    prepared = Prepared(**vars(reopen(run, changes, model, new_card=new_card)))
-    prepared.providers.models.update(by_name)
-    return prepared
+    return Prepared(**vars(reopen(run, changes, model, by_name, new_card=new_card)))

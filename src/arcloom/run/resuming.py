@@ -31,8 +31,14 @@ CAPS = ("max_cost", "max_tokens", "max_game_tokens", "max_game_output_tokens", "
 
 
 def reopen(
-    name: str | None, changes: Mapping[str, Any], model: "BaseChatModel | None", *, new_card: bool
+    name: str | None,
+    changes: Mapping[str, Any],
+    model: "BaseChatModel | None",
+    role_models: "Mapping[str, BaseChatModel]",
+    *,
+    new_card: bool,
 ) -> Ready:
+    """`role_models` are by the names that the run's graph has for them."""
     refuse_nesting()
     changes = {setting: value for setting, value in changes.items() if value is not None}
     if fixed := FIXED & changes.keys():
@@ -54,6 +60,7 @@ def reopen(
     with explaining_full_disk(run):
         progress = Progress.of(run)
     spec, providers = GraphSpec(**run.record.graph), providers_for(settings)
+    providers.models.update(role_models)
     priced = False
     if any(progress.goes_on(play, settings) for play in run.record.plays):
         _take_given(run, spec, progress, model, providers)
@@ -109,17 +116,21 @@ def _take_given(
 ) -> None:
     """No record can hold an object, and loading a function from its script would run the script."""
     objects = [name for name in spec.models.values() if name.startswith(PYTHON_MODEL)]
-    if model is not None and (isinstance(model, str) or not objects):
-        raise UserError("A run keeps its model. To change it, edit its graph: see `arcloom graph`.")
-    if objects and model is None:
+    planners = [name for name in objects if " for " not in name]
+    if model is not None:
+        if isinstance(model, str) or not planners:
+            raise UserError(
+                "A run keeps its model. To change it, edit its graph: see `arcloom graph`."
+            )
+        providers.models.update(dict.fromkeys(planners, model))
+    if lacking := next((name for name in objects if name not in providers.models), None):
+        keyword = "model" if lacking in planners else "role_models"
         raise UserError(
-            f"{run.name} was played with a {objects[0].removeprefix(PYTHON_MODEL)} made in Python. "
-            f'Go on from there: arcloom.resume("{run.name}", model=...)'
+            f"{run.name} was played with a {lacking.removeprefix(PYTHON_MODEL)} made in Python. "
+            f'Go on from there: arcloom.resume("{run.name}", {keyword}=...)'
         )
     if missing := progress.given - set(given_in_python(spec)):
         raise UserError(
             f"{run.name} was given {min(missing)} in Python. "
             f'Go on from there: arcloom.resume("{run.name}", graph=..., tools=[...], nodes=[...])'
         )
-    if model is not None:
-        providers.models.update(dict.fromkeys(objects, model))

@@ -9,7 +9,7 @@ import pytest
 from langchain_core.language_models.fake_chat_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 
-from arcloom import UserError, play, resume, swarm
+from arcloom import ScriptedModel, UserError, edited, edits, play, resume, swarm
 from arcloom.games import FOLDER
 from arcloom.log.events import Started
 from arcloom.rewiring.spec.references import GIVEN
@@ -172,3 +172,15 @@ def test_a_full_disk_gives_one_line_and_a_run_that_resumes(home):
     assert [game.actions for game in resume().games] == [60, 60]
     with closing(sqlite3.connect(home / "runs/full/keys-0/log.db")) as log:
         assert log.execute("PRAGMA integrity_check").fetchone() == ("ok",)
+
+
+def test_a_roles_model_that_was_made_in_python_is_given_again():
+    asked = []
+    own = {"role_models": {"goal": ScriptedModel(script=lambda _: asked.append(1) or "The door.")}}
+    graph = edited("explorer", edits.Insert(name="goal", after="start", prompt="What is the goal?"))
+    play("keys", graph=graph, name="own", max_actions=1, **own)
+    with pytest.raises(UserError, match=r"ScriptedModel for goal made in Python.*role_models="):
+        resume("own", max_actions=2)
+    asked.clear()
+    (game,) = resume("own", max_actions=2, **own).games
+    assert (game.status, game.actions, asked) == ("out_of_actions", 2, [1])
