@@ -16,6 +16,7 @@ from arcloom.log.branching.origin import Origin
 from arcloom.models.providers import SEAT, Providers
 from arcloom.rewiring.spec.builder import tried_out
 from arcloom.rewiring.spec.files import player_spec, read_spec
+from arcloom.rewiring.spec.references import read_text
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.checks import check_level, check_models, check_placement
 from arcloom.run.inputs import file_hashes, prompt_hashes
@@ -133,19 +134,8 @@ def _completed(settings: Settings, remote: bool) -> Settings:
         if settings.max_time and "max_actions" not in settings.model_fields_set:
             changes["max_actions"] = TIMED_ACTIONS
     if settings.hints_file:
-        changes["hints"] = _read_hints(settings.hints_file)
+        changes["hints"] = read_text(str(settings.hints_file), MAX_HINTS, "the hints").strip()
     return settings.model_copy(update=changes)
-
-
-def _read_hints(path: Path) -> str:
-    try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_HINTS + 1)
-    except (OSError, UnicodeError) as error:
-        raise UserError(f"Can't read the hints in {path} as UTF-8 text: {error}.") from error
-    if len(text) > MAX_HINTS:
-        raise UserError(f"{path} is too long: hints hold at most {MAX_HINTS:,} characters.")
-    return text.strip()
 
 
 def code_version() -> str:

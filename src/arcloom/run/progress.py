@@ -32,12 +32,12 @@ class Progress:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        results, cards, given = {}, {}, set[str]()
+        results, cards, damaged, given = {}, {}, {}, set[str]()
         seconds, commands = 0.0, []
-        damaged = {play.name: found for play in run.record.plays if (found := run.damage(play))}
-        for play in (play for play in run.record.plays if play.name not in damaged):
+        for play in run.record.plays:
             try:
                 with run.reading(play) as log:
+                    _look_over(log)
                     if queued := log.latest(Queued):
                         given.update(queued.event.given)
                         played = _last_activity(log) - queued.time
@@ -85,6 +85,13 @@ def last_win(log: GameLog) -> tuple[int, float]:
     query = "SELECT max(time) FROM steps WHERE level = ?"
     (won_at,) = log.connection.execute(query, (levels - 1,)).fetchone()
     return levels, won_at or 0.0
+
+
+def _look_over(log: GameLog) -> None:
+    """The whole of its file, but not the insides of its frames and events."""
+    (verdict,) = log.connection.execute("PRAGMA quick_check(1)").fetchone()
+    if verdict != "ok":
+        raise DamagedLog(log.path, f"damaged ({verdict.splitlines()[-1]})")
 
 
 def _is_under(spent: float, limit: float | None) -> bool:

@@ -174,17 +174,6 @@ class Run:
         with self.log(play) as log, naming_damage(log.path):
             yield log
 
-    def damage(self, play: Play) -> DamagedLog | None:
-        """Looks over the whole of the log's file, but not inside its frames and events."""
-        try:
-            with self.reading(play) as log:
-                (verdict,) = log.connection.execute("PRAGMA quick_check(1)").fetchone()
-                if verdict != "ok":
-                    raise ValueError(verdict.splitlines()[-1])
-        except DamagedLog as damaged:
-            return damaged
-        return None
-
     def plays(self, game: str | None = None) -> list[Play]:
         """All of them, or those of one game. `NAME-SEED` picks out one."""
         wanted = (game or "").strip().lower()

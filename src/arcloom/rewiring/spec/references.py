@@ -78,16 +78,18 @@ def anchored(reference: str, folder: Path = Path()) -> str:
     return f"{whole}:{name}" if name else whole
 
 
-def read_text(path: str) -> str:
+def read_text(path: str, most: int = MAX_FILE, holding: str = "") -> str:
+    """`holding` says what the file is for, where its name may not."""
+    what = f"{holding} in {path}" if holding else path
     try:
         with Path(path).open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_FILE + 1)
+            text = file.read(most + 1)
     except OSError as error:
-        raise UserError(f"Can't read {path}: {error.strerror}.") from error
+        raise UserError(f"Can't read {what}: {error.strerror}.") from error
     except UnicodeError as error:
-        raise UserError(f"Can't read {path}: save it as UTF-8.") from error
-    if len(text) > MAX_FILE:
-        raise UserError(f"{path} is too long: the limit is {MAX_FILE:,} characters.")
+        raise UserError(f"Can't read {what}: save it as UTF-8.") from error
+    if len(text) > most:
+        raise UserError(f"{path} is too long: the limit is {most:,} characters.")
     return text
 
 

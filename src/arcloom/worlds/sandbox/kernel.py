@@ -42,7 +42,8 @@ class Kernel:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._process: Process | None = None
-        self._role = "planner"
+        self.role = "planner"
+        """Who is using it: the planner, or a helper."""
         self._steps_sent = 0
         self._watching = False
         self.model_passes = False
@@ -54,7 +55,7 @@ class Kernel:
 
     def run(self, code: str) -> Reply:
         """What the code printed and showed, or how it failed."""
-        return self._call("run", code=code, role=self._role, names=self._context.names)
+        return self._call("run", code=code, role=self.role, names=self._context.names)
 
     def model(self, code: str | None, find: str | None, go: bool) -> Reply:
         return self._call("model", code=code, find=find, go=go)
@@ -63,19 +64,14 @@ class Kernel:
         if self.model_passes:
             self._call("aside")
 
-    @property
-    def role(self) -> str:
-        """Who is using it: the planner, or a helper."""
-        return self._role
-
     @contextmanager
     def lent_to(self, role: str) -> Iterator[None]:
         """A helper shares the files and the world model, but not the planner's variables."""
-        before, self._role = self._role, role
+        before, self.role = self.role, role
         try:
             yield
         finally:
-            self._role = before
+            self.role = before
 
     def close(self) -> None:
         if self._process:
@@ -124,7 +120,7 @@ class Kernel:
             process.send("answer", **answer)
         self._watching, self.model_passes = message.watching, message.model_passes
         if message.proven:
-            keep_model(self._context, message.proven, self._role)
+            keep_model(self._context, message.proven, self.role)
         return message
 
     def _catch_up(self, process: Process) -> None:
@@ -155,7 +151,7 @@ class Kernel:
         return {"played": len(outcome.played), "stopped": outcome.stopped and stop}
 
     def _observe(self, wanted: Observe) -> dict[str, Any]:
-        if self._role != "planner":
+        if self.role != "planner":
             return {"refusal": "Only the player writes in the journal."}
         if not self._observations_left:
             return {"refusal": f"One call may keep {MAX_OBSERVATIONS} observations at most."}
