@@ -124,7 +124,7 @@ class Stepping(GenericFakeChatModel):
         return self
 
 
-def test_what_was_given_in_python_is_needed_again():
+def test_what_was_given_in_python_is_needed_again(monkeypatch):
     def peek() -> str:
         """Look around."""
         return "Nothing."
@@ -132,7 +132,8 @@ def test_what_was_given_in_python_is_needed_again():
     call = {"name": "act", "args": {"steps": [{"action": "ACTION3"}]}}
     model = Stepping(messages=(AIMessage("", tool_calls=[call | {"id": id_}]) for id_ in "abc"))
     play(model=model, tools=[peek], max_actions=1)
-    GIVEN.clear()  # As in a new process.
+    for reference in list(GIVEN):  # As in a new process. Other tests' come back afterwards.
+        monkeypatch.delitem(GIVEN, reference)
     with pytest.raises(UserError, match=r"a Stepping made in Python.*model=\.\.\."):
         resume(max_actions=2)
     with pytest.raises(UserError, match=r"test_resume\.py:peek in Python.*tools="):
