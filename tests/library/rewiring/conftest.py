@@ -13,6 +13,7 @@ from arcloom.log.inbox import GRAPH
 from arcloom.models.providers import Providers
 from arcloom.rewiring.edits import SetModel
 from arcloom.rewiring.live import LiveGraph
+from arcloom.runtime.state import TURN
 from arcloom.turns.loop import TurnLoop
 from tests.support.playing import game_context
 
@@ -65,6 +66,7 @@ class Table:
 
 @pytest.fixture
 def table(tmp_path):
+    before = TURN.set(None)
     with ExitStack() as stack:
 
         def lay(*edits, graph="planner", planner=push_up, others=lambda _: "An answer.", **options):
@@ -75,6 +77,7 @@ def table(tmp_path):
             return Table(context, spec, planner, others)
 
         yield lay
+    TURN.reset(before)  # Turns were played in this thread, which later tests share.
 
 
 @pytest.fixture
