@@ -61,7 +61,7 @@ uv run arcloom bundle    # a notebook for Kaggle
 ```
 
 `vendor/` holds the arcloom library that wrote this project, so commit it too. Without uv, install
-that wheel with pip.
+that wheel with pip. The manual is in arcloom's repository: begin with `docs/your-agent.md`.
 """
 IGNORED = ".arcloom/ .env .*_cache/ .venv/ __pycache__/ dist/ environment_files/ recordings/"
 

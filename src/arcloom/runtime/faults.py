@@ -34,7 +34,10 @@ def in_brief(error: BaseException) -> str:
     where = ""
     if passed := theirs or ours:
         where = f" at line {passed[-1].lineno} of {Path(passed[-1].filename).name}"
-    message = " ".join(str(error).split())[:MAX_MESSAGE].rstrip(".")
+    said = str(error)
+    if isinstance(error, SyntaxError) and error.filename and is_users(error.filename):
+        where, said = f" at line {error.lineno} of {Path(error.filename).name}", error.msg
+    message = " ".join(said.split())[:MAX_MESSAGE].rstrip(".")
     return f"{type(error).__name__}{where}{': ' if message else ''}{message}"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
-from jinja2 import StrictUndefined, Template, TemplateError, meta
+from jinja2 import StrictUndefined, Template, TemplateError, TemplateSyntaxError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from arcloom import starter
@@ -41,6 +41,16 @@ def shipped_prompts() -> dict[str, str]:
         path.relative_to(FOLDER).with_suffix("").as_posix(): path.read_text(encoding="utf-8-sig")
         for path in sorted(FOLDER.rglob("*.md"))
     }
+
+
+def check_shipped_prompts() -> None:
+    """Some are first filled hours into a game."""
+    for name, text in shipped_prompts().items():
+        try:
+            _JINJA.parse(text)
+        except TemplateSyntaxError as error:
+            problem = str(error.message).rstrip(".")
+            raise UserError(f"Line {error.lineno} of prompts/{name}.md: {problem}.") from error
 
 
 class Prompts:

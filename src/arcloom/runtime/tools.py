@@ -16,8 +16,10 @@ from langgraph.types import Command
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from arcloom import starter
+from arcloom.arena.errors import UserError
 from arcloom.runtime.awaiting import EventLoop
 from arcloom.runtime.context import Context
+from arcloom.runtime.faults import in_brief
 from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.signals import Refusal
 
@@ -56,7 +58,10 @@ def tool(
 
 def default_tools() -> dict[str, BaseTool]:
     """The agent's list, by name."""
-    return {made.name: made for made in map(tool, starter.load("tools").TOOLS)}
+    try:
+        return {made.name: made for made in map(tool, starter.load("tools").TOOLS)}
+    except Exception as error:
+        raise UserError(f"Can't load tools/: {in_brief(error)}.") from error
 
 
 def offered(
@@ -98,6 +103,8 @@ def _from_function(function: Callable[..., Any]) -> BaseTool:
     """One for all games, since its schema takes milliseconds to make."""
     name, hints = function.__name__, get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters
+    if "runtime" in parameters:  # ToolNode fills that in, for a tool that LangChain has made.
+        return _refitted(StructuredTool.from_function(function))
     fields: dict[str, Any] = {
         key: (hints.get(key, Any), ... if given.default is given.empty else given.default)
         for key, given in parameters.items()

@@ -13,6 +13,7 @@ from arcloom.arena.score import level_score
 from arcloom.chat.conversation import Conversation
 from arcloom.journal.journal import Journal
 from arcloom.log.events import Ended
+from arcloom.log.transcript import current_conversation, read_message
 from arcloom.models.providers import Providers
 from arcloom.rewiring.spec.schema import GraphSpec
 from arcloom.run.endings import Ending, ending_for, ending_of
@@ -27,6 +28,7 @@ from arcloom.training.conversations import Json
 from arcloom.turns.loop import play_turns
 
 OVER = "The episode is over, and nothing more can be played."
+COMPACTED = "The graph began a compaction, and a trainer's conversation can't restart."
 
 type Content = str | list[Json]
 
@@ -56,6 +58,8 @@ class Rollout:
         self.reward = 0.0
         self.ending: Ending | None = None
         self._last_words = Told()
+        self._unsaid = ""
+        """A request for a summary, which the policy is spared."""
         self._calls: SimpleQueue[AIMessage | None] = SimpleQueue()
         self._told: SimpleQueue[Told] = SimpleQueue()
 
@@ -88,7 +92,8 @@ class Rollout:
         except Exception as error:
             ending = ending_for(error, job.settings, job.folder)
         self.ending, last = ending, self._last_words
-        self._told.put(replace(last, text=f"{last.text}\n{OVER}".lstrip()))
+        text = last.text.removesuffix(self._unsaid).rstrip()
+        self._told.put(replace(last, text=f"{text}\n{OVER}".lstrip()))
 
     def _turns(self, context: Context, spec: GraphSpec) -> Ended:
         context.policy = self._reply
@@ -99,7 +104,9 @@ class Rollout:
 
     def _reply(self, chat: Conversation, tool_choice: str | None) -> AIMessage:
         if tool_choice == "none":
-            raise Halt("done", "The window is full, and a trainer's conversation can't restart.")
+            request = current_conversation(chat.context.log, chat.role)[-1]
+            self._unsaid = read_message(request.event.message).text
+            raise Halt("done", COMPACTED)
         self.tools = list(chat.tools)
         self.system = chat.plain[0].text if chat.plain[0].speaker == "system" else ""
         self._told.put(self._take_stock(chat))

@@ -94,7 +94,7 @@ def usable(update: Any, state: Any, channels: Channels, context: Context) -> dic
             continue
         if key in READ_ONLY or key not in channels:
             writable = ", ".join(key for key in channels if key not in READ_ONLY)
-            raise ValueError(f"it may set {writable}, not {key!r}")
+            raise ValueError(f"it may set {writable}, not {key!r}. Add a key by extending State")
         is_whole = isinstance(value, Overwrite)
         value = _written(key, value.value if is_whole else value, context)
         values[key] = Overwrite(value) if is_whole and has_reducer(key, channels) else value

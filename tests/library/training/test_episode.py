@@ -186,9 +186,10 @@ def test_instances_share_a_class_whose_public_functions_are_the_tools():
 def test_a_full_window_ends_it():
     with Episode(graph="lean", context_window=4_000, **QUIET) as episode:
         episode.reset(game="keys")
-        for number in range(3):
-            episode.think(thought=" ".join(f"{number}.{word}" for word in range(600)))
+        thoughts = [" ".join(f"{number}.{word}" for word in range(600)) for number in range(3)]
+        answers = [episode.think(thought=thought) for thought in thoughts]
         assert episode.done
+        assert not any("Summary" in answer for answer in answers)
 
 
 def test_what_cannot_be_played_is_refused_with_its_cause():

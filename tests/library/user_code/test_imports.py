@@ -57,3 +57,21 @@ def me(seen):
     _, said = played("--player", "me.py:me", "--watch", "--max-actions", "5")
     assert Path("heard").read_text().split() == ["False"] * 4 + ["True"]
     assert (said.count("was refused"), "Rolled back" in said) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("tools/think.py", "\ndef think(:", "SyntaxError at line 2 of think.py"),
+        ("tools/think.py", "import scipyy", "ModuleNotFoundError at line 1 of think.py"),
+        ("graph/nodes/delta.py", "\n\ndef delta(:", "SyntaxError at line 3 of delta.py"),
+        ("prompts/compacted.md", "{% if notes %}\n{% endfi %}", "Line 2 of prompts/compacted.md"),
+    ],
+)
+def test_a_broken_file_of_the_agent_is_named_before_anything_plays(name, text, cause):
+    for folder in starter.FOLDERS:
+        shutil.copytree(starter.ROOT / folder, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    write({"pyproject.toml": '[tool.arcloom]\nagent = "."\n', name: text})
+    done = arcloom("play", "keys", "--model", "seat")
+    assert done.returncode == 2
+    assert cause in done.stderr and "Traceback" not in done.stderr

@@ -319,6 +319,11 @@ def repeat(word: str, context: Context, runtime: ToolRuntime[Context]) -> str:
     return f"{word} {context.seed} {runtime.state['turn']} {runtime.context.seed}"
 
 
+def dated(word: str, runtime: ToolRuntime[Context]) -> str:
+    """Say when."""
+    return f"{word} {runtime.state['turn']}"
+
+
 async def echo(word: str) -> str:
     """Say it back."""
     return f"<{word}>"
@@ -330,6 +335,7 @@ async def echo(word: str) -> str:
         (shout, "shout", "HEY"),
         (whisper, "whisper", "hey"),
         (repeat, "repeat", "Hey 0 1 0"),
+        (dated, "dated", "Hey 1"),
         (echo, "echo", "<Hey>"),
     ],
 )

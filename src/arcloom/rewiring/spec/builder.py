@@ -18,7 +18,7 @@ from arcloom.rewiring.spec.schema import Declared, GraphSpec, is_reference
 from arcloom.rewiring.spec.versions import Version
 from arcloom.runtime.abilities import Does, does
 from arcloom.runtime.context import Context
-from arcloom.runtime.prompts import Prompts
+from arcloom.runtime.prompts import Prompts, check_shipped_prompts
 from arcloom.runtime.state import State
 from arcloom.turns.guard import Code, Guard, Untraced, accepts, function_of, listed, until_it_acts
 from arcloom.turns.player import player
@@ -69,6 +69,7 @@ def tried_out(spec: GraphSpec, *, with_models: bool = True) -> GraphSpec:
     check_graph(spec, {})
     if with_models:
         check_roles(spec)
+    check_shipped_prompts()
     Prompts(version.prompts, spec.prompt_set)
     loader.tools(version)
     loader.vetoes(version)
