@@ -19,13 +19,14 @@ MAX_FOLLOWED = 48
 def account_of(ledger: Ledger) -> list[Pair] | None:
     """What became of which thing. None if the new board is shorter to tell than the changes."""
     diff, guesser = ledger.diff, Guesser(ledger.diff)
-    loops = list(loops_among(ledger.tracks, diff))
-    for pair in loops:
+    sure = list(loops_among(ledger.tracks, diff))
+    for pair in sure:
         ledger.enter(pair)
     sprites = [track for track in ledger.stirred if track.whole]
     steps = [guess for track in sprites for guess in guesser.steps(track)]
     # Little can undercut a sprite's usual step, so most actions need no further search.
     taken = _choose(ledger, steps, [], limit=prices.CLAUSE + prices.STRAIGHT + prices.TURN)
+    sure += ledger.enter_files()
     if ledger.lost | ledger.gained | diff.fresh:
         suspects = _suspects(ledger)
         guesses = [guess for track in suspects for guess in guesser.about(track, ledger.gained)]
@@ -37,7 +38,7 @@ def account_of(ledger: Ledger) -> list[Pair] | None:
         taken += _choose(ledger, _of_parts(patches, guesser, ledger), [])
     if _is_new_scene(ledger, sum(offer.price for offer, pair in taken if pair.moved)):
         return None
-    return loops + _without_scraps(ledger, taken)
+    return sure + _without_scraps(ledger, taken)
 
 
 def _suspects(ledger: Ledger) -> list[Track]:

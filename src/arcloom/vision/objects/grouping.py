@@ -50,7 +50,9 @@ def grouped(pairs: list[Pair], longest: int, floor: Cells) -> list[Pair]:
         result.append(pair)
     moves = [pair for pair in result if pair.moved and not pair.loop]
     for pair in moves:
-        pair.now.alone |= not any(other is not pair and _touch(pair, other) for other in moves)
+        # What a known sprite pushes is a thing of its own too, unless it is as small as a part.
+        mates = [p for p in moves if not p.was.alone or p.was.form.size > 2 * pair.was.form.size]
+        pair.now.alone |= not any(mate is not pair and _touch(pair, mate) for mate in mates)
     return result
 
 

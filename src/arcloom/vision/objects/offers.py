@@ -1,6 +1,7 @@
 """Checks a guess against the boards, and works out what it would cost and save."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from arcloom.vision.objects import prices
@@ -80,6 +81,29 @@ class Ledger:
         self.gained &= ~(shown | source & self._bare)
         self.steps.add(pair.shift)
 
+    def enter_files(self) -> list[Pair]:
+        """A step that is told already, made by twins in file or by a thing between two movers.
+
+        Neither saves any telling: a file changes only at its ends, and movers excuse theirs.
+        """
+        diff, pairs = self.diff, []
+        vacated = (diff.changed | self._taken) & ~diff.old_floor
+        firsts = [t for t in self.stirred if t.cells and not t.cells & ~vacated and self.is_open(t)]
+        for first, step in product(firsts, sorted(self.steps - {(0, 0)})):
+            twins = {t.cells: t for t in self.tracks if t.thing.look == first.thing.look}
+            file, end = [], first.thing
+            while end.cells and (twin := twins.get(end.cells)) and self.is_open(twin):
+                file.append(twin)
+                end = end.moved(*step)
+            ends = self._left & diff.changed | (self.gained if len(file) > 1 else 0)
+            moved = [was.thing.moved(*step) for was in file if end.cells & ends]
+            shown = [cells & diff.new[c] & ~self._taken for t in moved for c, cells in t.layers]
+            if any(t.whole for t in file) and union(shown).bit_count() == len(file) * end.size:
+                for was, now in zip(file, moved, strict=True):
+                    pairs.append(Pair(was, Track(now, now.cells, now, step, was.alone), step))
+                    self.enter(pairs[-1])
+        return pairs
+
     def pair(self, offer: Offer) -> Pair:
         diff, (was, form, turn, _) = self.diff, offer.guess
         source, shown, moved = offer.source, offer.shown, any(offer.step) or turn
@@ -89,7 +113,8 @@ class Ledger:
             # What shows beyond its form may have come out from under something.
             inks = union([diff.new[colour] for colour in form.colours if colour not in diff.floors])
             emerged = flooded(shown, inks & self.gained) & ~shown
-            was_open = shifted(diff.old_floor | was.cells | self.lost, *offer.step)
+            twins = union([diff.old[colour] for colour in form.colours]) & self._sprites
+            was_open = shifted(diff.old_floor | twins | was.cells | self.lost, *offer.step)
             if emerged.bit_count() <= shown.bit_count() and not emerged & was_open:
                 shown |= emerged
         if source != was.cells:

@@ -61,7 +61,7 @@ class Track:
     heading: Vector = (0, 0)
     """Its last step."""
     alone: bool = False
-    """Whether it has moved by itself, and so is no part of whatever it pushes later."""
+    """Whether it has moved by itself or been pushed, and so is no part of what it pushes later."""
 
     @property
     def form(self) -> Thing:
