@@ -121,3 +121,13 @@ def test_a_piece_that_paces_along_the_border_is_no_clock():
     film = Film(at(48))
     for n, x in enumerate(range(43, 3, -5)):
         assert film.show(at(x), action=Action(1 + n % 4)).moves[0].dx == -5
+
+
+def test_pips_that_touch_a_mark_by_their_corners_still_count():
+    def board(count):
+        row = [(1 + 2 * n, 62, "b" if n < count else "2") for n in range(5)]
+        return draw((30, 30, HERO), (1, 61, "72"), (1, 63, block(9, 20, 1)), *row, floor=5)
+
+    film = Film(board(0))
+    for count in range(5):
+        assert film.tell(board(count + 1)) == f"yellow pips {count}→{count + 1} at 1,62"

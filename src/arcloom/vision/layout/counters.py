@@ -20,13 +20,14 @@ from arcloom.vision.objects.cells import (
     Cells,
     Planes,
     around,
+    beside,
     box_of,
     by_colour,
     islands,
     shifted,
     union,
 )
-from arcloom.vision.objects.things import BACKDROP_SIZE, Thing, patches_of
+from arcloom.vision.objects.things import BACKDROP_SIZE, Thing, patch_of, patches_of
 
 DEPTH = 10
 """Games keep their displays this near the border: room for a line of digits and its padding."""
@@ -212,7 +213,9 @@ def _with_new(
     counters, taken = list(known), union(counter.box.cells for counter in known)
     # What lies between digits on a plate looks like glyphs too.
     numbers = sorted(_numbers(small, planes), key=lambda c: (not c.sure, not c.legible))
-    for new in sorted((*numbers, *_pip_rows(small)), key=lambda counter: not counter.legible):
+    for new in sorted(
+        (*numbers, *_pip_rows(small, planes)), key=lambda counter: not counter.legible
+    ):
         cells = new.box.cells
         if cells & where and not cells & taken and len(counters) < MAX_COUNTERS:
             counters.append(new)
@@ -304,7 +307,7 @@ def _showing(counter: Counter, word: Word) -> Counter:
     return replace(counter, box=box, colour=word.colour, value=value, legible=legible)
 
 
-def _pip_rows(things: list[Thing]) -> Iterator[Counter]:
+def _pip_rows(things: list[Thing], planes: Planes) -> Iterator[Counter]:
     """Equal shapes in line at even steps. Those of the first one's colour are lit."""
     lines: dict[tuple[Cells, bool, int], list[Thing]] = defaultdict(list)
     for patch in (patch for patch in things if max(patch.look.box) <= MAX_PIP):
@@ -317,17 +320,28 @@ def _pip_rows(things: list[Thing]) -> Iterator[Counter]:
         runs = [line[:1]]
         for last, pip in pairwise(line):
             step, run = pip.x + pip.y - last.x - last.y, runs[-1]
-            even = len(run) < 2 or step == run[1].x + run[1].y - run[0].x - run[0].y
-            if even and side < step <= side + MAX_GAP:
+            if not side < step <= side + MAX_GAP:
+                runs.append([pip])
+            elif len(run) < 2 or step == run[1].x + run[1].y - run[0].x - run[0].y:
                 run.append(pip)
             else:
-                runs.append([pip])
-        for run in runs:
-            colours = [pip.colour for pip in run]
-            if len(run) > 1 and _is_gauge(colours) and not _is_among_tiles(run, things):
-                pips = tuple(pip.cells for pip in run)
+                runs.append([last, pip])
+        rows = [_run_on(_run_on(run, planes)[::-1], planes)[::-1] for run in runs if len(run) > 1]
+        for row in sorted(rows, key=len, reverse=True):
+            colours = [pip.colour for pip in row]
+            if _is_gauge(colours) and not _is_among_tiles(row, things):
+                pips = tuple(pip.cells for pip in row)
                 lit = max(colours, key=lambda colour: colour >= GREYS)
                 yield Counter(box_of(union(pips)), lit, colours.count(lit), pips)
+
+
+def _run_on(row: list[Thing], planes: Planes) -> list[Thing]:
+    """With the pips beyond its end, which a corner may have joined to some other patch."""
+    more = row[-1].moved(row[1].x - row[0].x, row[1].y - row[0].y).cells
+    for colour, plane in enumerate(planes if more.bit_count() == row[0].size else ()):
+        if beside(more) & plane == more and _is_gauge([*(pip.colour for pip in row), colour]):
+            return _run_on([*row, patch_of(colour, more)], planes)
+    return row
 
 
 def _is_gauge(states: Sequence[object]) -> bool:
