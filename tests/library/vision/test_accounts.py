@@ -135,3 +135,10 @@ def test_pieces_that_move_all_round_a_still_scene_are_not_the_edge_of_a_light():
 
     film = Film(board(14))
     assert [len(film.show(board(y)).moves) for y in (16, 18, 16)] == [2, 2, 2]
+
+
+def test_a_box_that_is_not_filled_has_a_count_and_holds_no_other_box():
+    ground = draw((8, 8, block(5, 48, 48)))
+    ringed = draw((10, 10, block(3, 40, 40)), (12, 12, block(5, 36, 36)), on=ground)
+    line = Film(ground).tell(draw((28, 28, block(3, 4, 4)), on=ringed))
+    assert line == "black→dark grey in 10:50,10:50 (320 cells)"

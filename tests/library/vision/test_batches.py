@@ -2,7 +2,7 @@ from arcloom.arena.types import Action
 from arcloom.runtime.gate import Move
 from arcloom.runtime.step_lines import step_lines
 from arcloom.vision.words.batches import batch_lines
-from tests.library.vision.boards import HERO, Film, block, draw
+from tests.library.vision.boards import HERO, HOOK, Film, block, draw
 from tests.support.playing import game_context, use_tool
 from tests.support.solutions import SOLUTIONS
 from tools.act import act
@@ -67,3 +67,45 @@ def test_a_batch_can_stop_at_news(tmp_path):
         outcome = context.gate.play(moves, by="planner", stop_at_news=True)
     assert len(outcome.played) == 2
     assert "first effect" in outcome.stopped
+
+
+def folded(boards, actions, last):
+    """The one line of the last steps."""
+    film = Film(boards[0])
+    percepts = [film.show(b, action=a) for b, a in zip(boards[1:], actions, strict=True)]
+    (line,) = batch_lines(percepts[-last:], {}, {})
+    return line
+
+
+def test_a_fold_gives_the_steps_of_a_change_unless_it_came_at_each():
+    def board(n):
+        growths = (4, 10, block(8, 2 + n // 3, 4)), (4, 20, block(14, 2 + n, 4))
+        return draw(*growths, (4 + 2 * n, 40, HERO))
+
+    line = folded([board(n) for n in range(17)], [RIGHT] * 16, last=7)
+    assert line.endswith("→green in 15:22,20:24; dark grey→red in 9:11,10:14 @12 @15")
+
+
+def test_a_fold_gives_the_steps_of_a_thing_that_seldom_moved():
+    boards = [draw((4 + 2 * (n // 3), 10, HOOK), (4 + 2 * n, 40, HERO)) for n in range(17)]
+    hook, walker = folded(boards, [RIGHT] * 16, last=7).split("; ")
+    assert "@" not in walker
+    assert hook.endswith("to 14,10 @12 @15")
+
+
+def test_a_fold_of_clicks_and_keys_says_which_did_what():
+    actions = ([Action(6, 50, 50), Action(6, 52, 50)] + [Action(5)] * 2) * 3
+
+    def board(n):
+        keys = actions[:n].count(Action(5))
+        return draw((14, 20, block(8, 2 + n - keys, 4)), (14, 30, block(14, 2 + keys, 3)))
+
+    assert folded([board(n) for n in range(13)], actions, last=4) == (
+        "9-12 ACTION6×2 ACTION5×2: dark grey→red in 20:22,20:24 @9-10; "
+        "dark grey→green in 20:22,30:33 @11-12"
+    )
+
+
+def test_clicks_that_did_nothing_share_a_line_with_their_places():
+    clicks = [Action(6, n, 5) for n in range(4)]
+    assert folded([draw((9, 9, HERO))] * 5, clicks, last=3) == "2-4 ACTION6 1,5 2,5 3,5: no-ops"

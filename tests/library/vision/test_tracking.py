@@ -126,7 +126,7 @@ def test_paint_left_under_a_sprite_is_told():
         (".", HOOK, "(red 3x4) appeared at 20,20"),
         (block(8, 3, 3), block(8, 6, 3), "(red) grew to 20:26,20:23"),
         (block(8, 6, 3), block(8, 3, 3), "(red) shrank to 20:23,20:23"),
-        ("888/8../888", "888/..8/8.8", "(red) grew in 22:23,21:22"),
+        ("888/8../888", "888/..8/8.8", "(red) grew at 22,21"),
     ],
 )
 def test_each_kind_of_change(before, after, told):

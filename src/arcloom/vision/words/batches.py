@@ -1,9 +1,11 @@
 """Several steps in words. Routine ones share a line, and news always has its own."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, takewhile
 from operator import itemgetter
 
+from arcloom.arena.types import INTERACT, Action
 from arcloom.vision.objects.cells import EVERYWHERE, by_colour, cells_of, mask_of, union
 from arcloom.vision.objects.changes import areas_of
 from arcloom.vision.objects.events import Change, Event
@@ -12,7 +14,7 @@ from arcloom.vision.percept import Percept
 from arcloom.vision.words.animations import animation_mark, routes_in
 from arcloom.vision.words.clauses import summed, worth_telling
 from arcloom.vision.words.describe import scene
-from arcloom.vision.words.lines import events_told, step_line
+from arcloom.vision.words.lines import fitted, step_line
 from arcloom.vision.words.status import status_changes, status_now
 from arcloom.vision.words.tilemap import TileMap
 from arcloom.vision.words.wording import Names, direction, in_tiles, label, portrait, where
@@ -33,7 +35,7 @@ def batch_lines(percepts: Sequence[Percept], names: Names, remarks: Mapping[int,
     for (_, kind), stretch in groupby(keyed, itemgetter(0)):
         run = [percept for _, percept in stretch]
         if kind != _ALONE and len(run) > 1:
-            told = _outcome(run, names) if kind == _ROUTINE else f"{kind} each time"
+            told = _outcome(run, names) if kind == _ROUTINE else kind.replace("op", "ops", 1)
             lines.append(f"{_head(run)}: {told}")
             continue
         for percept in run:
@@ -97,12 +99,17 @@ def _is_plain_walk(percept: Percept) -> bool:
 
 
 def _head(run: list[Percept]) -> str:
-    """The actions are named if they were one, or did nothing."""
+    """The actions are named in order, unless they are a walk in several directions."""
     head = f"{run[0].step.index}-{run[-1].step.index}"
-    actions = [(action, len(list(same))) for action, same in groupby(p.step.action for p in run)]
-    if len(actions) > 1 and not run[0].noop:
-        return head
-    return " ".join([head, *(f"{name}×{n}" if n > 1 else str(name) for name, n in actions)])
+    actions = [action for percept in run if (action := percept.step.action)]
+    if len(set(actions)) > 1 and not run[0].noop:
+        if all(action.id < INTERACT for action in actions):
+            return head
+        actions = [Action(action.id) for action in actions]
+    counts = [(action, len(list(same))) for action, same in groupby(actions)]
+    told = " ".join([head, *(f"{name}×{n}" if n > 1 else str(name) for name, n in counts)])
+    # Clicks in a row share their name.
+    return re.sub(r"(,\S+) ACTION6", r"\1", told)
 
 
 def _outcome(run: list[Percept], names: Names) -> str:
@@ -121,7 +128,7 @@ def _outcome(run: list[Percept], names: Names) -> str:
         elif event.kind not in (Change.MOVED, Change.TURNED, Change.COVERED):
             others.append(event)
     ranked = sorted(moves, key=lambda id: -present[id].size)
-    ways: dict[tuple[str, str], list[str]] = {}
+    ways: dict[tuple[str, str, str], list[str]] = {}
     for id in sorted(ranked[:MAX_MOVERS]):
         was, now = moves[id][0].was, present[id]
         assert was
@@ -130,17 +137,34 @@ def _outcome(run: list[Percept], names: Names) -> str:
         look = was.look.turns.get(now.look) or ""
         if not look and was.look != now.look and any(move.altered for move in moves[id]):
             look = f"now {portrait(now)}"
-        alike = ways.setdefault((way or str(id), look), [])
+        is_seldom = 2 * len(moves[id]) <= max(map(len, moves.values()))
+        when = _when(moves[id], run) if is_seldom else ""
+        alike = ways.setdefault((way or str(id), look, when), [])
         words = [label(id, names), "" if alike else way, verb, where(now.box, last.grid)]
         alike.append(" ".join(filter(None, words)))
-    told = [", ".join(filter(None, [" and ".join(all), look])) for (_, look), all in ways.items()]
+    told = [
+        ", ".join(filter(None, [" and ".join(all), look])) + when
+        for (_, look, when), all in ways.items()
+    ]
     rest = [moves[id][-1] for id in ranked[MAX_MOVERS:]]
     covered = [event for event in worth_telling(last) if event.kind is Change.COVERED]
     told += [summed(rest)] if rest else []
-    told.append(
-        events_told(last, covered + _net(others, run, [present[id] for id in moves]), {}, names)
-    )
-    return "; ".join(filter(None, told)) or "the board ends as it was"
+    net = _net(others, run, [present[id] for id in moves])
+    for text, events in fitted(last, covered + net, {}, names):
+        cells = union(event.cells for event in events if event not in covered)
+        told.append(text + _when([event for event in others if event.cells & cells], run))
+    return "; ".join(told) or "the board ends as it was"
+
+
+def _when(events: list[Event], run: list[Percept]) -> str:
+    """Such as ` @3 @7-9`, for those steps. Nothing if they came at each step."""
+    ids = set(map(id, events))
+    steps = [p.step.index for p in run if not ids.isdisjoint(map(id, p.events))]
+    if len(steps) in (0, len(run)):
+        return ""
+    firsts, lasts = ([n for n in steps if n + side not in steps] for side in (-1, 1))
+    spans = [f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True)]
+    return " @" + " @".join(spans)
 
 
 def _net(events: list[Event], run: list[Percept], movers: list[Thing]) -> list[Event]:

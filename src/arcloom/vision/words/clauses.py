@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from arcloom.arena.types import SIZE
 from arcloom.vision.layout.grid import Grid
 from arcloom.vision.objects.cells import (
     EVERYWHERE,
@@ -231,10 +232,17 @@ def _is_dyed(event: Event) -> bool:
 def _spots(events: list[Event], grid: Grid | None, full: bool) -> str:
     """Tile by tile where the changes keep to tiles and that isn't much longer, else by area."""
     cells = union(event.cells for event in events)
-    areas = places(clusters(cells), grid, full=full)
-    if grid is None:
+    parts = _apart(clusters(cells))
+    areas = places(parts, grid, corners=len(parts) == cells.bit_count(), full=full)
+    under = [grid.tile(*at).cells for at in grid.places_under(cells, SIZE * SIZE)] if grid else []
+    # A box in one new colour reads as filled with it.
+    is_plain = len(_inks(layer for event in events for layer in event.paint)) == 1
+    if is_plain and ":" in areas and any(part != box_of(part).cells for part in parts):
+        is_tiled = cells == union(under)
+        areas += f" ({len(under)} tiles)" if is_tiled else f" ({cells.bit_count()} cells)"
+    if grid is None or len(under) > MAX_AREAS:
         return areas
-    tiles = [cells & grid.tile(*at).cells for at in grid.places_under(cells, MAX_AREAS)]
+    tiles = [cells & tile for tile in under]
     # A tile's name would overstate a part of it that is only the edge of a larger area.
     edges = [
         part
@@ -246,6 +254,16 @@ def _spots(events: list[Event], grid: Grid | None, full: bool) -> str:
     listed = places(tiles, grid, full=full)
     is_clear = "," not in listed and (full or len(listed) <= 2 * len(areas))
     return listed if is_clear else areas
+
+
+def _apart(areas: list[Cells]) -> list[Cells]:
+    """Those whose boxes overlap become one."""
+    merged: list[Cells] = []
+    for cells in areas:
+        while near := [other for other in merged if box_of(other).cells & box_of(cells).cells]:
+            merged, cells = [other for other in merged if other not in near], union(near, cells)
+        merged.append(cells)
+    return merged
 
 
 def _piece(things: list[Thing], names: Names) -> str:

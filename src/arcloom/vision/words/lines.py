@@ -8,7 +8,7 @@ from arcloom.vision.objects.cells import EVERYWHERE, box_of, union
 from arcloom.vision.objects.events import Event
 from arcloom.vision.percept import Percept
 from arcloom.vision.words.animations import Routes, animation_mark, routes_in
-from arcloom.vision.words.clauses import clauses, summed, worth_telling
+from arcloom.vision.words.clauses import Clause, clauses, summed, worth_telling
 from arcloom.vision.words.status import status_changes
 from arcloom.vision.words.wording import Names
 
@@ -40,18 +40,21 @@ def _outcome(percept: Percept, routes: Routes, names: Names) -> str:
         return f"level {seen.levels_completed + 1} starts"
     if percept.noop:
         return "no-op"
-    told = events_told(percept, worth_telling(percept), routes, names)
+    told = "; ".join(
+        clause.text for clause in fitted(percept, worth_telling(percept), routes, names)
+    )
     if told or status_changes(percept, ticks=False):
         return told
     return f"changes in {box_of(union(event.cells for event in percept.events) or EVERYWHERE)}"
 
 
-def events_told(percept: Percept, events: list[Event], routes: Routes, names: Names) -> str:
+def fitted(percept: Percept, events: list[Event], routes: Routes, names: Names) -> list[Clause]:
+    """The clauses that a line has room for."""
     found = clauses(percept, events, routes, names)
     if len(found) <= MAX_CLAUSES:
-        return "; ".join(clause.text for clause in found)
+        return found
     rest = [event for clause in found[MAX_CLAUSES - 1 :] for event in clause.events]
-    return "; ".join([*(clause.text for clause in found[: MAX_CLAUSES - 1]), summed(rest)])
+    return [*found[: MAX_CLAUSES - 1], Clause(summed(rest), rest)]
 
 
 def full_account(percept: Percept, names: Names) -> list[str]:
