@@ -153,3 +153,11 @@ def test_a_thing_across_tiles_is_listed_whole_and_leaves_no_scraps_in_the_legend
     assert [line.split(" __")[0] for line in text.splitlines() if "purple" in line] == [
         "purple 5x5"
     ]
+
+
+def test_like_buttons_of_two_colours_have_one_entry_in_the_legend():
+    buttons = [(column, 3, "88888/8bbb8/8bbb8/8bbb8/88888") for column in (0, 2, 4, 6)]
+    percept = Film(room(6, 7, 5, 10, 10, (5, 1, PERSON), *buttons)).first
+    legend = TileMap(percept, percept.grid, {}).legend.values()
+    assert sum("red" in entry for entry in legend) == 1
+    assert len(legend) == 4

@@ -51,9 +51,8 @@ class Grid:
 
     def at(self, x: int, y: int) -> Place:
         """The tile that holds a cell, or ends just before it."""
-        return self.first[0] + (y - self.y) // self.pitch, self.first[1] + (
-            x - self.x
-        ) // self.pitch
+        row, column = self.first
+        return row + (y - self.y) // self.pitch, column + (x - self.x) // self.pitch
 
     def place_of(self, box: Box) -> Place | None:
         """The one tile in view that holds the box, with the lines round it."""

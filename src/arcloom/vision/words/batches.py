@@ -99,13 +99,13 @@ def _is_plain_walk(percept: Percept) -> bool:
 
 
 def _head(run: list[Percept]) -> str:
-    """The actions are named in order, unless they are a walk in several directions."""
+    """The actions are named in order, unless they are just various directions or clicks."""
     head = f"{run[0].step.index}-{run[-1].step.index}"
     actions = [action for percept in run if (action := percept.step.action)]
     if len(set(actions)) > 1 and not run[0].noop:
-        if all(action.id < INTERACT for action in actions):
-            return head
         actions = [Action(action.id) for action in actions]
+        if len(set(actions)) == 1 or all(action.id < INTERACT for action in actions):
+            return head
     counts = [(action, len(list(same))) for action, same in groupby(actions)]
     told = " ".join([head, *(f"{name}×{n}" if n > 1 else str(name) for name, n in counts)])
     # Clicks in a row share their name.
@@ -119,16 +119,12 @@ def _outcome(run: list[Percept], names: Names) -> str:
     moves: dict[int, list[Event]] = {}
     others = []
     for event in (event for percept in run for event in worth_telling(percept)):
-        if (
-            event.kind in (Change.MOVED, Change.TURNED)
-            and event.thing
-            and event.thing.id in present
-        ):
-            moves.setdefault(event.thing.id, []).append(event)
-        elif event.kind not in (Change.MOVED, Change.TURNED, Change.COVERED):
+        if event.kind not in (Change.MOVED, Change.TURNED, Change.COVERED):
             others.append(event)
+        elif event.thing and event.thing.id in present:
+            moves.setdefault(event.thing.id, []).append(event)
     ranked = sorted(moves, key=lambda id: -present[id].size)
-    ways: dict[tuple[str, str, str], list[str]] = {}
+    ways: dict[tuple[str, str], list[str]] = {}
     for id in sorted(ranked[:MAX_MOVERS]):
         was, now = moves[id][0].was, present[id]
         assert was
@@ -138,14 +134,11 @@ def _outcome(run: list[Percept], names: Names) -> str:
         if not look and was.look != now.look and any(move.altered for move in moves[id]):
             look = f"now {portrait(now)}"
         is_seldom = 2 * len(moves[id]) <= max(map(len, moves.values()))
-        when = _when(moves[id], run) if is_seldom else ""
-        alike = ways.setdefault((way or str(id), look, when), [])
+        ending = (look and f", {look}") + (_when(moves[id], run) if is_seldom else "")
+        alike = ways.setdefault((way or str(id), ending), [])
         words = [label(id, names), "" if alike else way, verb, where(now.box, last.grid)]
         alike.append(" ".join(filter(None, words)))
-    told = [
-        ", ".join(filter(None, [" and ".join(all), look])) + when
-        for (_, look, when), all in ways.items()
-    ]
+    told = [" and ".join(alike) + ending for (_, ending), alike in ways.items()]
     rest = [moves[id][-1] for id in ranked[MAX_MOVERS:]]
     covered = [event for event in worth_telling(last) if event.kind is Change.COVERED]
     told += [summed(rest)] if rest else []
@@ -180,10 +173,8 @@ def _net(events: list[Event], run: list[Percept], movers: list[Thing]) -> list[E
     cells &= cells_of(start != last.board) & ~last.bar_cells
     old, new = by_colour(start), by_colour(last.board)
     return [
-        Event(
-            Change.RESHAPED, cut(0, new, area), cut(0, old, area), area, paint=layers_of(new, area)
-        )
-        for area in areas_of(cells, old, new, last.grid)
+        Event(Change.RESHAPED, cut(0, new, at), cut(0, old, at), at, paint=layers_of(new, at))
+        for at in areas_of(cells, old, new, last.grid)
     ]
 
 
@@ -197,7 +188,5 @@ def _way(moves: list[Event], last: Percept) -> str:
     if not 0 < len(runs) <= MAX_LEGS or any(dx and dy for dx, dy in shifts):
         return ""
     legs = [direction(dx * count, dy * count) for (dx, dy), count in runs]
-    return (
-        ", ".join(legs)
-        + (" tile" + "s" * (len(shifts) > 1 or max(map(abs, shifts[0])) > 1)) * is_tiled
-    )
+    unit = " tile" + "s" * (len(shifts) > 1 or max(map(abs, shifts[0])) > 1)
+    return ", ".join(legs) + unit * is_tiled

@@ -40,9 +40,7 @@ def _outcome(percept: Percept, routes: Routes, names: Names) -> str:
         return f"level {seen.levels_completed + 1} starts"
     if percept.noop:
         return "no-op"
-    told = "; ".join(
-        clause.text for clause in fitted(percept, worth_telling(percept), routes, names)
-    )
+    told = "; ".join(text for text, _ in fitted(percept, worth_telling(percept), routes, names))
     if told or status_changes(percept, ticks=False):
         return told
     return f"changes in {box_of(union(event.cells for event in percept.events) or EVERYWHERE)}"
