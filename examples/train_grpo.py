@@ -56,6 +56,7 @@ trainer = GRPOTrainer(
         max_steps=args.steps,
         logging_steps=1,
         use_cpu=not has_gpu,
+        bf16=has_gpu,  # Most CPUs emulate it, at a ninth of the speed.
         activation_checkpointing=has_gpu,  # It saves memory, and takes a third longer.
         save_strategy="no",
     ),

@@ -43,6 +43,7 @@ trainer = SFTTrainer(
         num_train_epochs=1,
         max_steps=args.steps,
         use_cpu=not has_gpu,
+        bf16=has_gpu,  # Most CPUs emulate it, at a ninth of the speed.
         activation_checkpointing=has_gpu,  # It saves memory, and takes a third longer.
         save_strategy="no",
     ),
