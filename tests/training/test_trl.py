@@ -42,7 +42,7 @@ def legal_share(store, name):
     from trl.chat_template_utils import qwen2_5_chat_template
 
     tokenizer = AutoTokenizer.from_pretrained(name)
-    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.bfloat16)
+    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
     options = {"games_dir": store / "unseen", "graph": store / "short.json", "max_pictures": 0}
     rows, _ = arcloom.Episode.rows(held_out=0, **options)
     legal = []
