@@ -146,6 +146,7 @@ class Perceiver:
             fresh=hidden ^ last.bar_cells,
             hidden=hidden,
             clicked=union(self._clicks),
+            is_click=bool(click),
             still=self._counters.stirred,
             stride=self._stride if self._strides else None,
         )

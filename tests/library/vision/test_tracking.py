@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 from arcloom.arena.types import RESET, Action, GameState
+from arcloom.vision.objects.cells import Box
 from arcloom.vision.objects.events import Change
+from arcloom.vision.objects.things import thing_of
 from tests.library.vision.boards import HERO, HOOK, Film, block, draw
 
 
@@ -147,6 +150,24 @@ def test_lamps_that_trade_colours_have_not_moved():
 
     percept = Film(lamps(8, 9, 8, 9)).show(lamps(9, 8, 8, 9))
     assert [event.kind for event in percept.events] == [Change.RECOLOURED] * 2
+
+
+def test_patterned_tiles_that_clicks_toggle_have_not_moved():
+    faces = "eeeee/e1eee/e1e1e/e111e/eeeee", "88888/88818/88818/81118/88888"
+    lit = np.random.default_rng(0).integers(0, 2, (4, 4))
+
+    def tiles():
+        return draw(*[(8 + 7 * x, 8 + 7 * y, faces[on]) for (y, x), on in np.ndenumerate(lit)])
+
+    film, (rows, columns) = Film(tiles(), keys=[6]), np.indices(lit.shape)
+    for y, x in np.ndindex(lit.shape):
+        lit ^= abs(rows - y) + abs(columns - x) <= 1
+        assert not film.show(tiles(), action=Action(6, 10 + 7 * x, 10 + 7 * y)).moves
+
+
+def test_layers_that_overlap_make_a_thing_of_the_first_ones_colour():
+    thing = thing_of(1, [(8, Box(3, 2, 4, 3).cells), (9, Box(3, 2, 4, 3).cells)])
+    assert (thing.box, thing.colours) == (Box(3, 2, 4, 3), (8,))
 
 
 def test_a_highlight_that_passes_to_a_clicked_twin_is_no_move():

@@ -156,6 +156,8 @@ class Ledger:
         price += 0 if seen or track.whole else self._of_name(track, shown, odds)
         if not (turn or track.whole):
             source, shown = self._with_escort(guess, source, shown)
+        if diff.is_click and any(step) and not seen and self._is_replaced(source, shown):
+            return None
         keeps_form = is_same and source == track.cells
         lost, gained = self._savings(source, shown, form.colours if keeps_form else range(COLOURS))
         saved = lost + (gained if is_same else min(lost, gained))
@@ -184,6 +186,11 @@ class Ledger:
         if 2 * min(cells.bit_count() for cells in relit) > shown.bit_count():
             return prices.EXCHANGE
         return 1 / (1 + bool(source & diff.clicked)) / (1 + bool(shown & diff.clicked))
+
+    def _is_replaced(self, source: Cells, shown: Cells) -> bool:
+        """Whether it took one piece's place, and another took its own. Both ends must be told."""
+        is_exchange = self._doubt(source, shown) == prices.EXCHANGE
+        return is_exchange and not self._runs_on(source, box_of(source).cells)
 
     def _in_place(self, guess: Guess, shown: Cells) -> Offer | None:
         """A piece in other colours. Only within it may they be a floor's."""

@@ -288,12 +288,14 @@ def _patches_of(cells: bytes) -> tuple[Thing, ...]:
 
 
 def thing_of(id: int, layers: Iterable[tuple[int, Cells]]) -> Thing:
-    """The thing made of these coloured cells. At least one must be given."""
+    """The thing made of these coloured cells. At least one must be given, and the first counts."""
     merged: dict[int, Cells] = {}
+    whole = 0
     for colour, cells in layers:
-        if cells:
+        if cells := cells & ~whole:
             merged[colour] = merged.get(colour, 0) | cells
-    x, y, _, _ = box_of(sum(merged.values()))
+            whole |= cells
+    x, y, _, _ = box_of(whole)
     corner = SIZE * y + x
     look = look_of(tuple((colour, merged[colour] >> corner) for colour in sorted(merged)))
     return Thing(id, x, y, look)

@@ -25,6 +25,7 @@ class Difference:
     """The cells that belong to no thing."""
     clicked: Cells = 0
     """Where the last two clicks fell."""
+    is_click: bool = False
     still: Cells = 0
     """Where a counter changed or a light came or went, and so nothing need have moved."""
     stride: int | None = None
