@@ -9,7 +9,7 @@ from arcloom.games import FOLDER
 from arcloom.journal.stores import open_journal
 from arcloom.log.events import Notice
 from arcloom.log.inbox import PAUSE
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import outlined
 from arcloom.rewiring.spec.schema import Edge, NodeSpec
 from arcloom.run.runs import find_run
 from tests.support.model import model_server
@@ -32,7 +32,7 @@ def take_note(state, runtime):
 
 def test_local_games_are_played_elsewhere_and_everything_comes_home(cluster, home, tmp_path):
     (tmp_path / "nodes.py").write_text(NOTE_TAKER)
-    spec = PRESETS["explorer"].model_copy(
+    spec = outlined("explorer").model_copy(
         update={
             "nodes": {"note": NodeSpec(use=f"{tmp_path}/nodes.py:take_note")}
             | {"explore": NodeSpec(use="explore")},

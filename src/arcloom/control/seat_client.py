@@ -19,7 +19,7 @@ from arcloom.log.transcript import Message, current_conversation, read_message
 from arcloom.models.providers import SEAT
 from arcloom.results import Tally
 from arcloom.rewiring.edits import Edit, SetGraph, SetModel, SetPreset
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import PRESETS, outlined
 from arcloom.rewiring.spec.schema import END, PLANNER, STAND_IN, Edge, GraphSpec
 from arcloom.run.runs import Play, Run, find_run, run_folders
 
@@ -219,7 +219,7 @@ def is_sitting_down(log: GameLog) -> bool:
 
 def _to_the_explorer(spec: GraphSpec) -> Edit:
     """In a graph that the user has made or changed, only the node that proposes gives way."""
-    planners, explorer = spec.doing("proposes"), PRESETS["explorer"]
+    planners, explorer = spec.doing("proposes"), outlined("explorer")
     if not planners or (spec.as_written and spec.source in PRESETS):
         return SetPreset(name="explorer")
     nodes = spec.nodes | dict.fromkeys(planners, explorer.nodes[explorer.doing("acts")[-1]])

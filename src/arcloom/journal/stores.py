@@ -2,7 +2,7 @@
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Literal
@@ -35,6 +35,19 @@ class FileStore(SqliteStore):
                     raise UserError(f"Can't use the journal: {error}.") from error
             case others:
                 return super().batch(op for op in others if not isinstance(op, Transaction))
+
+
+class StoreProxy(BaseStore):
+    """Of a store in another process, or of one that refuses the calls of an async node."""
+
+    def __init__(self, batch: Callable[[list[Op]], list[Result]]) -> None:
+        self._batch = batch
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        return self._batch(list(ops))
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return self.batch(ops)
 
 
 class PrivateStore(InMemoryStore):

@@ -1,6 +1,6 @@
 """What a game's log records beside its steps. Every reader works from these."""
 
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -16,11 +16,6 @@ class Event(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True)
-    kinds: ClassVar[dict[str, type["Event"]]] = {}
-
-    def __init_subclass__(cls, **kwargs: Any) -> None:
-        super().__init_subclass__(**kwargs)
-        Event.kinds[cls.__name__] = cls
 
 
 class Started(Event):

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, TypeAdapter, ValidationError
 
 from arcloom.arena.errors import UserError
 from arcloom.models.providers import SEAT
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import PRESETS, outlined
 from arcloom.rewiring.spec.checks import NODE_NAME, check_graph, check_listed
 from arcloom.rewiring.spec.files import Graph, spec_of
 from arcloom.rewiring.spec.references import anchored, reference_to, split
@@ -260,7 +260,7 @@ class SetPreset(_Edit):
     def apply(self, spec: GraphSpec) -> GraphSpec:
         if self.name not in PRESETS:
             raise UserError(f"The presets are {', '.join(PRESETS)}, not {self.name!r}.")
-        new = PRESETS[self.name]
+        new = outlined(self.name)
         tools = (*new.tools, *filter(is_reference, spec.tools))
         taken = ("name", "source", "as_written", "nodes", "edges", "prompt_set")
         return spec.but(tools=tools, **{field: getattr(new, field) for field in taken})

@@ -11,6 +11,7 @@ from langgraph.graph.state import CompiledStateGraph, StateGraph
 from langgraph.types import Command
 
 from arcloom import starter
+from arcloom.journal.stores import StoreProxy
 from arcloom.log.events import Ended, GraphVersion
 from arcloom.log.facts import QUESTION
 from arcloom.log.game_log import GameLog
@@ -26,7 +27,7 @@ from arcloom.runtime.prompts import Prompts
 from arcloom.runtime.signals import TurnOver
 from arcloom.runtime.state import State
 from arcloom.runtime.tools import offered
-from arcloom.turns.checkpoints import AwaitableStore, Checkpoints
+from arcloom.turns.checkpoints import Checkpoints
 from arcloom.turns.observers import current_observers
 from arcloom.turns.questions import await_answer
 from arcloom.turns.vetoes import Turnstile, own_veto
@@ -69,7 +70,7 @@ class LiveGraph:
         self.versions.append(replace(version, number=number, step=log.last()))
 
     def compile(self, graph: StateGraph[Any, Context]) -> CompiledStateGraph[Any, Context]:
-        store = AwaitableStore(self.context.journal.store)
+        store = StoreProxy(self.context.journal.store.batch)
         return graph.compile(self._checkpoints, store=store)
 
     def invoke(self, start: State, *, until_player: bool = False) -> State:

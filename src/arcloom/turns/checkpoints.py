@@ -1,14 +1,13 @@
-"""The checkpointer and the store that a game's graph is compiled with."""
+"""The checkpointer that a game's graph is compiled with."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import Checkpoint, CheckpointTuple
 from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.store.base import BaseStore, Op, Result
 
 from arcloom.turns.stored import SERIALIZER
 
@@ -85,16 +84,3 @@ class Checkpoints(SqliteSaver):
 
     async def aput_writes(self, *arguments: Any, **more: Any) -> None:
         self.put_writes(*arguments, **more)
-
-
-class AwaitableStore(BaseStore):
-    """The SQLite store refuses async calls, which an async node would make."""
-
-    def __init__(self, store: BaseStore) -> None:
-        self._store = store
-
-    def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return self._store.batch(ops)
-
-    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return self._store.batch(ops)

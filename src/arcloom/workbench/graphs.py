@@ -51,7 +51,7 @@ def choices(game: TheGame) -> Json:
         {
             "own": rewiring.own_nodes(run),
             "built_in": list(starter.listed("graph.nodes")),
-            "presets": list(PRESETS),
+            "presets": PRESETS,
             "conditions": list(starter.listed("graph.conditions")),
             "prompts": shipped_prompts() | rewiring.versions(run, play)[-1].prompts,
         }

@@ -4,11 +4,11 @@ So there is one budget, one journal and one sender of remote actions, wherever g
 """
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from langgraph.store.base import BaseStore, Op, Result
+from langgraph.store.base import Op, Result
 
 from arcloom.arena.errors import ArenaError, OutcomeUnknown
 from arcloom.arena.interface import Session, Ticket
@@ -164,17 +164,6 @@ class BudgetProxy(Budget):
 
     def leave(self, position: Position) -> None:
         self._host.leave(position)
-
-
-class StoreProxy(BaseStore):
-    def __init__(self, host: Host) -> None:
-        self._host = host
-
-    def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return self._host.batch(list(ops))
-
-    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return self.batch(ops)
 
 
 class SessionProxy:

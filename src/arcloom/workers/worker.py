@@ -17,6 +17,7 @@ from typing import Any, cast
 from langchain_core.tracers.langchain import wait_for_all_tracers
 
 from arcloom.journal.journal import Journal
+from arcloom.journal.stores import StoreProxy
 from arcloom.models.providers import Providers
 from arcloom.run.garbage import collect_seldom
 from arcloom.run.launch import providers_for
@@ -32,7 +33,6 @@ from arcloom.workers.host import (
     HostProxy,
     Message,
     SessionProxy,
-    StoreProxy,
 )
 from arcloom.workers.mirror import Replica
 
@@ -77,7 +77,7 @@ class Worker:
             ending = play_game(
                 job,
                 BudgetProxy(host, job),
-                Journal(StoreProxy(host)),
+                Journal(StoreProxy(host.batch)),
                 self._providers[job.run],
                 SessionProxy(host) if job.play.remote else None,
             )

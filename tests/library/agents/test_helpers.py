@@ -3,7 +3,7 @@ from agents.reviewer import MAX_REPLIES, reviewer
 from arcloom import play
 from arcloom.arena.types import Action
 from arcloom.log.events import ModelCall
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import outlined
 from arcloom.runtime.gate import Move
 from arcloom.runtime.tools import default_tools, offered
 from tests.support.model import Answer, Error, call, in_order, model_server, offers, texts
@@ -92,7 +92,7 @@ def test_a_helper_has_its_own_model_and_its_failure_is_not_the_games():
     def script(request):
         return (helper if request["model"] == "small" else planner)(request)
 
-    spec = PRESETS["planner"].model_copy(update={"models": {"reviewer": "openai:small"}})
+    spec = outlined("planner").model_copy(update={"models": {"reviewer": "openai:small"}})
     with model_server(script) as model:
         play("keys", graph=spec, max_actions=1, name="r", **model.settings)
     assert texts(model.requests[2])[-1] == "Try left."

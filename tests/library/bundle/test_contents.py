@@ -10,7 +10,7 @@ from arcloom.bundle.contents import GRAPH_FILE, Contents, check_public
 from arcloom.bundle.launcher import JOURNAL_FILE
 from arcloom.bundle.notebook import kernel_metadata
 from arcloom.bundle.target import Project, Target
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import outlined
 from arcloom.settings import Settings
 from tests.support.command import command
 
@@ -45,7 +45,7 @@ def test_a_graphs_files_and_their_imports_are_packed_by_name():
     Path("mine/sums.py").write_text("from nodes import count\n")
     Path("mine/unused.py").write_text("")
     Path("hints.md").write_text("Look first.")
-    spec = PRESETS["explorer"].model_dump()
+    spec = outlined("explorer").model_dump()
     spec["nodes"]["compare"]["use"] = "nodes.py:count"
     Path("mine/graph.json").write_text(json.dumps(spec))
     contents = Contents(Settings.load(graph="mine/graph.json", hints_file="hints.md"), ())

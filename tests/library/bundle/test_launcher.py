@@ -11,7 +11,7 @@ import pytest
 
 from arcloom.bundle import launcher
 from arcloom.games import FOLDER
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import outlined
 from tests.support.command import command
 from tests.support.playing import wait_until
 from tests.support.proxy import loopback_server
@@ -104,7 +104,7 @@ def test_a_swarm_that_is_killed_is_resumed_on_its_card():
         "        os.kill(os.getpid(), 9)\n"
         "    return {}\n"
     )
-    spec = PRESETS["explorer"].model_dump()
+    spec = outlined("explorer").model_dump()
     spec["nodes"]["compare"] = {"use": "crash.py:once"}
     Path("graph.json").write_text(json.dumps(spec))
     installed = Here(ARCLOOM_GRAPH="graph.json", ARCLOOM_MAX_ACTIONS="5", ARCLOOM_WORKERS="1")

@@ -79,7 +79,8 @@ def test_stored_values_keep_their_fields_and_version(model):
 
 @pytest.mark.parametrize("kind", EVENTS)
 def test_events_keep_their_names_and_fields(kind):
-    assert_reads(Event.kinds[kind], EVENTS[kind])
+    (event,) = [one for one in Event.__subclasses__() if one.__name__ == kind]
+    assert_reads(event, EVENTS[kind])
 
 
 def test_a_run_keeps_its_files_tables_and_frames(home):

@@ -21,7 +21,7 @@ from arcloom.rewiring.edits import (
     edit_from,
 )
 from arcloom.rewiring.hints import hint_from
-from arcloom.rewiring.presets import PRESETS
+from arcloom.rewiring.presets import PRESETS, outlined
 from arcloom.rewiring.spec.checks import check_roles
 from arcloom.rewiring.spec.drawing import as_mermaid, as_text
 from arcloom.rewiring.spec.files import read_spec, write_spec
@@ -33,8 +33,8 @@ def ways(spec, node):
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_is_sound_and_survives_a_file(name):
-    write_spec(PRESETS[name], Path("graph.json"))
-    assert read_spec("graph.json") == PRESETS[name]
+    write_spec(outlined(name), Path("graph.json"))
+    assert read_spec("graph.json") == outlined(name)
 
 
 def test_a_node_inserted_after_another_takes_over_its_conditions():
@@ -51,7 +51,7 @@ def test_a_node_inserted_before_another_is_on_every_way_there():
 @pytest.mark.parametrize("place", ["start", "delta", "compare", "reflect"])
 def test_remove_takes_back_an_insert(place):
     spec = edited("planner", Insert(name="x", after=place, prompt="Why?"), Remove(name="x"))
-    assert as_text(spec) == as_text(PRESETS["planner"])
+    assert as_text(spec) == as_text(outlined("planner"))
 
 
 def test_an_edge_is_added_redirected_and_dropped():
@@ -60,7 +60,7 @@ def test_an_edge_is_added_redirected_and_dropped():
     assert (
         ways(edited(added, SetEdge(source="delta", target="reflect")), "delta")[1][0] == "reflect"
     )
-    assert edited(added, SetEdge(source="delta", when="level_is_young")) == PRESETS["planner"]
+    assert edited(added, SetEdge(source="delta", when="level_is_young")) == outlined("planner")
 
 
 @pytest.mark.parametrize(
@@ -143,9 +143,9 @@ def test_a_spec_and_its_files_can_move_together(node_file, tmp_path, monkeypatch
 
 
 def test_a_spec_reads_the_same_however_it_was_saved():
-    text = PRESETS["tiered"].model_dump_json(indent=1).replace('"compare"', '" Compare "')
+    text = outlined("tiered").model_dump_json(indent=1).replace('"compare"', '" Compare "')
     Path("g.json").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
-    assert read_spec("g.json") == PRESETS["tiered"]
+    assert read_spec("g.json") == outlined("tiered")
 
 
 @pytest.mark.parametrize(
@@ -189,7 +189,7 @@ def test_a_bar_that_names_no_action_is_refused(typed):
         hint_from(bar=typed)
 
 
-names = st.sampled_from([*PRESETS["tiered"].nodes, "start", "end", "x", ""])
+names = st.sampled_from([*outlined("tiered").nodes, "start", "end", "x", ""])
 fields = st.one_of(
     st.fixed_dictionaries({"kind": st.sampled_from(["remove", "disable"]), "name": names}),
     st.fixed_dictionaries(
@@ -204,7 +204,7 @@ fields = st.one_of(
 
 
 def after_each(edits):
-    spec = PRESETS["tiered"]
+    spec = outlined("tiered")
     for described in edits:
         with suppress(UserError):
             edit = edit_from(described)

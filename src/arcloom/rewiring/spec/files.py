@@ -35,7 +35,7 @@ def spec_of(graph: Graph) -> GraphSpec:
 
 def player_spec(reference: str) -> GraphSpec:
     """The explorer's graph, with a function of the user's in its place, under that one's name."""
-    spec, reference = PRESETS["explorer"], anchored(reference)
+    spec, reference = outlined("explorer"), anchored(reference)
     name = node_name(split(reference)[1])
     name = "player" if name in spec.nodes or name.startswith("lambda") else name
     old = spec.doing("acts")[-1]
@@ -52,8 +52,8 @@ def is_spec_file(name: str) -> bool:
 
 def read_spec(name: str) -> GraphSpec:
     """A preset, `FILE.py:NAME` or a spec file. A graph that is broken is a UserError."""
-    if preset := PRESETS.get(name.strip().lower()):
-        return preset
+    if (preset := name.strip().lower()) in PRESETS:
+        return outlined(preset)
     if found := _PYTHON_GRAPH.fullmatch(name.strip()):
         return outlined(anchored(f"{found['path']}:{found['name'] or 'graph'}"))
     if not os.access(name, os.F_OK):
