@@ -132,7 +132,7 @@ def test_an_installed_copy_shows_only_its_own_parts(tmp_path):
     calls = [call("python", code=f"open({str(site / file)!r}).mode") for file in files]
     with model_server(in_order(*calls)) as model:
         arcloom("play", "keys", "--name", "r", env=model.env | {"PYTHONPATH": str(site)})
-    *denied, allowed = (texts(request)[-1] for request in model.requests[1:])
+    *denied, allowed = (texts(request)[-1] for request in model.requests[1 : len(files) + 1])
     assert ["PermissionError" in answer for answer in denied] == [True] * 3
     assert allowed == "r"
     with log_of("r") as log:
