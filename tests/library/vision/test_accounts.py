@@ -71,6 +71,13 @@ def test_another_room_is_a_new_scene_and_is_described():
     assert "purple" in scene
 
 
+def test_a_long_jagged_thing_on_a_bare_board_is_no_new_scene():
+    pieces = (4, 4, block(12, 2, 2)), (56, 56, block(11, 2, 2))
+    beam = [(8 + n, 6 + n, "6") for n in range(45)]
+    percept = Film(draw(*pieces), keys=[6]).show(draw(*pieces, *beam), action=CLICK)
+    assert [(event.kind, event.cells.bit_count()) for event in percept.events] == [("appeared", 45)]
+
+
 def test_what_has_no_room_in_a_line_is_summed_up_and_can_be_had_in_full():
     walls = [(x, 50, block(5, 2, 6)) for x in range(0, 64, 4)]
     pieces = [(4 + 6 * n, 10, block(6 + n, 2, 2)) for n in range(9)]

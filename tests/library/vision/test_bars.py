@@ -29,7 +29,7 @@ def test_a_bar_tells_its_rate_and_what_is_left():
         film.show(draw(*strip(0, 63, 64, 1, spent)))
     (bar,) = film.latest.bars
     assert (bar.box, bar.value, bar.rate, bar.steps_left) == ((0, 63, 64, 64), 62, 0.5, 124)
-    assert film.tell(draw(*strip(0, 63, 64, 1, 40))) == "no-op | bar 62→24 (0 in ~3 actions)"
+    assert film.tell(draw(*strip(0, 63, 64, 1, 40))) == "no-op | bar 62→24 (~3 actions left)"
 
 
 def test_two_bars_at_once():

@@ -29,7 +29,7 @@ def test_routine_steps_share_a_line_and_the_bar_is_told_once():
         "3-6: me#3 right 4, up 4 to 16,34",
         "7 ACTION1: no-op",
         "8 ACTION1: no-op",
-        "bar 56 (0 in ~56 actions)",
+        "bar 56 (~56 actions left)",
     ]
     assert batch_lines(percepts[2:5], {}, {4: "a readout"})[1].endswith("16,38\n  a readout")
 
@@ -84,6 +84,15 @@ def test_a_fold_gives_the_steps_of_a_change_unless_it_came_at_each():
 
     line = folded([board(n) for n in range(17)], [RIGHT] * 16, last=7)
     assert line.endswith("→green in 15:22,20:24; dark grey→red in 9:11,10:14 @12 @15")
+
+
+def test_a_fold_tells_cells_that_changed_twice_from_what_they_were_at_first():
+    def board(n):
+        made = [(6 + 6 * m, 10, block(7 if n > 4 * m + 2 else 15, 2, 2)) for m in range(n + 3 >> 2)]
+        return draw(*made, (4 + 2 * n, 40, HERO))
+
+    line = folded([board(n) for n in range(17)], [RIGHT] * 16, last=4)
+    assert line.endswith("; net dark grey→pink in 24:26,10:12 @13 @15")
 
 
 def test_a_fold_gives_the_steps_of_a_thing_that_seldom_moved():

@@ -50,7 +50,7 @@ def test_digits_that_trade_places_have_not_moved():
 def test_a_budget_in_digits_is_status_through_a_change_of_colour_and_a_reset():
     film = Film(showing(12))
     assert film.tell(showing(11)) == "no-op | counter 12→11 at 4,2"
-    assert film.tell(showing(10, colour=8)) == "no-op | counter 11→10 at 4,2 (0 in ~10 actions)"
+    assert film.tell(showing(10, colour=8)) == "no-op | counter 11→10 at 4,2 (~10 actions left)"
     assert film.show(showing(9, colour=8)).steps_left == 9
     assert film.latest.seen_at == 0
     key = film.latest.key

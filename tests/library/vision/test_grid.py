@@ -161,3 +161,9 @@ def test_like_buttons_of_two_colours_have_one_entry_in_the_legend():
     legend = TileMap(percept, percept.grid, {}).legend.values()
     assert sum("red" in entry for entry in legend) == 1
     assert len(legend) == 4
+
+
+def test_specks_that_line_up_on_a_plain_floor_make_no_grid():
+    specks = [(16 + 8 * n, 16 + 8 * n, block(3, 2, 2)) for n in range(4)]
+    ends = (50, 12, block(11, 2, 2)), (12, 52, block(12, 2, 2))
+    assert find_grid(draw((8, 8, block(5, 48, 48)), *specks, *ends, floor=4)) is None

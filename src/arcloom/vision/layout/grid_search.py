@@ -30,11 +30,17 @@ BY_HABIT, BY_STRIDE = 4, 9
 FINALISTS = 4
 # A board of more patches is noise, in which some of the many kinds of corner keep step by chance.
 MAX_PATCHES = 1000
+# A thing is a speck if this many fit side by side in a tile.
+SPECK = 4
 
 
 def find_grid(board: Board, status: Cells = 0, habit: int | None = None) -> Grid | None:
     """The main playfield's. `habit` is the pitch that the last level suggests."""
-    return _best(Picture(board, status), PRIOR + BY_HABIT * (habit == PITCH))
+    picture = Picture(board, status)
+    grid = _best(picture, PRIOR + BY_HABIT * (habit == PITCH))
+    sides = [max(p.look.box) for p in picture.patches if grid and p.cells & grid.box.cells]
+    # Specks on one plain floor may line up by chance, and a tile's name wouldn't place them.
+    return grid if grid and sum(SPECK * side > grid.pitch for side in sides) > 1 else None
 
 
 def grid_of_moves(board: Board, status: Cells, stride: int, mover: Box) -> Grid | None:

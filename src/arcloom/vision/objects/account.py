@@ -121,4 +121,6 @@ def _is_new_scene(ledger: Ledger, spent: float) -> bool:
     come = prices.length(new, ledger.gained)
     gone = prices.length(old, ledger.lost)
     stayed = prices.length(new, ~(diff.changed | diff.hidden))
+    if prices.length(old, diff.changed) < stayed / 2:  # However much came, it was only added.
+        return False
     return spent + come + min(come, gone) > prices.NEW_SCENE + stayed

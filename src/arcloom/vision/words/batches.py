@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby, takewhile
 from operator import itemgetter
 
+import numpy as np
+
 from arcloom.arena.types import INTERACT, Action
 from arcloom.vision.objects.cells import EVERYWHERE, by_colour, cells_of, mask_of, union
 from arcloom.vision.objects.changes import areas_of
@@ -143,9 +145,13 @@ def _outcome(run: list[Percept], names: Names) -> str:
     covered = [event for event in worth_telling(last) if event.kind is Change.COVERED]
     told += [summed(rest)] if rest else []
     net = _net(others, run, [present[id] for id in moves])
+    once = twice = 0
+    for event in others:
+        once, twice = once | event.cells, twice | once & event.cells
     for text, events in fitted(last, covered + net, {}, names):
         cells = union(event.cells for event in events if event not in covered)
-        told.append(text + _when([event for event in others if event.cells & cells], run))
+        when = _when([event for event in others if event.cells & cells], run)
+        told.append(("net " if when and cells & twice else "") + text + when)
     return "; ".join(told) or "the board ends as it was"
 
 
@@ -167,6 +173,7 @@ def _net(events: list[Event], run: list[Percept], movers: list[Thing]) -> list[E
         return []
     start = first.copy()
     for event in reversed(events):
+        np.copyto(start, first, where=mask_of(event.cells))
         for colour, cells in event.was.layers if event.was else ():
             start[mask_of(cells & event.cells)] = colour
     cells = union(event.cells for event in events) & ~union(thing.cells for thing in movers)

@@ -27,7 +27,7 @@ def status_changes(percept: Percept, *, ticks: bool = True) -> list[str]:
     ]
     counters = [
         f"{_kind(c)} {(c.value or 0) - c.change}→{c.value} at {where(c.box, percept.grid)}"
-        + (f" (0 in ~{left} actions)" if (left := c.steps_left) and left <= FEW_LEFT else "")
+        + (f" (~{left} actions left)" if (left := c.steps_left) and left <= FEW_LEFT else "")
         for c in percept.counters
         if c.change and (ticks or not c.clock or c.change * c.spent > 0)
     ]
@@ -35,7 +35,7 @@ def status_changes(percept: Percept, *, ticks: bool = True) -> list[str]:
 
 
 def status_now(percept: Percept) -> str:
-    """Where each bar and clock stands, such as `bar 32 (0 in ~16 actions)`."""
+    """Where each bar and clock stands, such as `bar 32 (~16 actions left)`."""
     bars = [f"{name} {bar.value}{_left(bar)}" for name, bar in _named_bars(percept)]
     clocks = [f"{_kind(c)} {c.value}{_left(c)}" for c in percept.counters if c.clock]
     return " | ".join(bars + clocks)
@@ -81,7 +81,7 @@ def _kind(counter: Counter) -> str:
 
 def _left(gauge: Bar | Counter) -> str:
     return (
-        f" (0 in ~{gauge.steps_left} actions)" if 0 < (gauge.steps_left or 0) <= MANY_LEFT else ""
+        f" (~{gauge.steps_left} actions left)" if 0 < (gauge.steps_left or 0) <= MANY_LEFT else ""
     )
 
 
