@@ -1,6 +1,6 @@
 """Real TRL on a real small model. Run it with a Python that has arcloom's extra `train`.
 
-It takes about 20 minutes of one core. ARCLOOM_TEST_TRAINING names a folder in which to keep the
+It takes about half an hour of one core. ARCLOOM_TEST_TRAINING names a folder in which to keep the
 games, the demonstrations and the tuned model between runs.
 """
 
@@ -10,7 +10,7 @@ import os
 import shutil
 import subprocess
 import sys
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -20,11 +20,17 @@ from arcloom.rewiring.spec.files import read_spec
 EXAMPLES = Path(__file__).parents[2] / "examples"
 # Every row repeats the prompt and the tools, and those of `lean` would double the time.
 PROMPT = "Play an unknown game on a 64×64 grid. Call `act` with the available actions."
-ROWS_A_GAME = 2
+# Few games are played by clicks, and a model that sees few leaves out x and y.
+MORE_CLICK_ROWS = 5
 
 
 def python(*arguments):
     subprocess.run([sys.executable, *map(str, arguments)], check=True)
+
+
+def has_click(line):
+    replies = [message for message in json.loads(line)["messages"] if "tool_calls" in message]
+    return "ACTION6" in json.dumps(replies)
 
 
 @pytest.fixture(autouse=True)
@@ -39,18 +45,8 @@ def store(tmp_path_factory):
     given = os.environ.get("ARCLOOM_TEST_TRAINING")
     store = Path(given).resolve() if given else tmp_path_factory.mktemp("training")
     if not (store / "unseen").exists():
-        python(
-            "-m",
-            "arcloom",
-            "games",
-            "make",
-            "--out",
-            store / "train",
-            "--count",
-            50,
-            "--seed",
-            7000,
-        )
+        flags = ("--out", store / "train", "--count", 50, "--seed", 7000)
+        python("-m", "arcloom", "games", "make", *flags)
         (store / "unseen").mkdir()
         for game in sorted((store / "train").glob("*/"))[30:]:
             shutil.move(game, store / "unseen")
@@ -61,7 +57,7 @@ def store(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def tuned(store):
-    """SmolLM2 after examples/train_sft.py, on the first rows of each game."""
+    """SmolLM2 after examples/train_sft.py, on each game's first row and some with clicks."""
     faulthandler.cancel_dump_traceback_later()
     if not (store / "demos").exists():
         flags = ("--out", store / "demos", "--graph", store / "short.json", "--max-length", 900)
@@ -69,8 +65,9 @@ def tuned(store):
     if not (store / "tuned" / "model.safetensors").exists():
         shutil.copytree(store / "demos", store / "few", dirs_exist_ok=True)
         lines = (store / "demos" / "sft.jsonl").read_text().splitlines(keepends=True)
-        games = groupby(lines, lambda line: json.loads(line)["game_id"])
-        few = [line for _, rows in games for line in islice(rows, ROWS_A_GAME)]
+        few = []
+        for _, (first, *later) in groupby(lines, lambda line: json.loads(line)["game_id"]):
+            few += [first, *[line for line in later if has_click(line)][:MORE_CLICK_ROWS]]
         (store / "few" / "sft.jsonl").write_text("".join(few))
         python(EXAMPLES / "train_sft.py", store / "few", "--out", store / "tuned")
     return store / "tuned"
