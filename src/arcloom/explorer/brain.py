@@ -28,13 +28,8 @@ from arcloom.explorer.search.best import Allowed, Route, Search, routes
 from arcloom.explorer.search.clicks import action_of
 from arcloom.explorer.search.forecasts import Forecaster
 from arcloom.explorer.search.graph import BoardGraph
-from arcloom.explorer.thresholds import (
-    MAX_SEEN,
-    ROUTE_BOARDS,
-    SMALL_SURPRISE,
-)
+from arcloom.explorer.thresholds import MAX_SEEN, ROUTE_BOARDS, SMALL_SURPRISE
 from arcloom.runtime.gate import Move
-from arcloom.vision.objects.events import Change
 from arcloom.vision.objects.things import Thing
 from arcloom.vision.percept import Percept
 
@@ -192,7 +187,7 @@ class Explorer:
     def _learn_move(self, action: Action, percept: Percept, scene: Scene) -> None:
         node, edge = self.node, self.node.edges.get(action)
         moved = [] if percept.scroll else bodies_moved(percept.events)
-        effect = Effect(percept.step.index, node.scene, scene, node.under, moved)
+        effect = Effect(percept.step.index, node.scene, scene, moved)
         self.witness.note(self.forecaster.control_of(action, self._clicked(action)), effect)
         if edge is None:
             self._learn_first_try(action, percept, effect)
@@ -222,8 +217,7 @@ class Explorer:
         if candidate.thing and (noop or len(self.node.candidates) == 1):
             self.node.version = -1  # Draw another sample of its clicks.
         if Idea.GOALS not in self._without and not percept.scroll:
-            gone = [e.was for e in percept.events if e.kind is Change.VANISHED and e.was]
-            self.agenda.notice(effect, gone)
+            self.agenda.notice(effect.moved)
 
     def _surprise(self, percept: Percept, effect: Effect) -> float:
         if not self.graph.has_seen(effect.after):

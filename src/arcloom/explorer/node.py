@@ -10,9 +10,8 @@ from arcloom.explorer.novelty import Layout
 from arcloom.explorer.rules.bodies import Body
 from arcloom.explorer.rules.repaints import Repaint
 from arcloom.explorer.rules.shift import Stride
-from arcloom.explorer.scene import Scene, difference
+from arcloom.explorer.scene import Scene
 from arcloom.explorer.thresholds import BORED, DEADLY, HOPE, UNFAMILIAR, VISIT
-from arcloom.vision.objects.cells import union
 from arcloom.vision.objects.things import Layers, Thing
 
 
@@ -60,18 +59,6 @@ class Candidate:
     def moved_as_forecast(self, after: Scene) -> bool:
         lead = next((stride for stride in self.strides if stride.passes is not False), None)
         return lead is not None and lead.arrived(after)
-
-    def differs_only_at_bodies(self, after: Scene) -> bool:
-        """From its forecast, as when a body turned in a way not yet seen."""
-        near = union(s.body.box.grown(1).cells | s.end.box.grown(1).cells for s in self.strides)
-        return self.after is not None and not difference(self.after.scene, after) & ~near
-
-    def only_turned(self, before: Scene, after: Scene) -> bool:
-        """Whether the lead body was stopped as forecast, and at most faced another way."""
-        lead = self.strides[0] if self.strides else None
-        if lead is None or lead.passes is not False:
-            return False
-        return not difference(before, after) & ~lead.body.box.cells
 
     def count_detour(self, met: "Candidate") -> None:
         """A plan for this ended in `met`. That counts as a try, or mirages would lure for ever."""

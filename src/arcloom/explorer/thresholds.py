@@ -51,8 +51,6 @@ NOVELTY_FADE = 0.6
 LAYOUT_WEIGHT = 0.1
 # The novelty of the opening board, where nothing differs.
 LEAST_NOVELTY = 0.05
-# So many deaths on different boards, all as late as any attempt got, show a timer that has no bar.
-CLOCKED_DEATHS = 3
 # Values are logarithms. These weigh a board's novelty, and a route that may not hold.
 NOVELTY = 1.7
 RISK = 4.0
@@ -98,8 +96,8 @@ TRUSTED_PRIOR = 0.1
 WALL_PRIOR = 0.01
 # Forecasts that hold less often than this are not planned through.
 BELIEVED = 0.5
-# A colour on fewer cells than this is a door, a switch or an enemy rather than a wall or a floor.
-RARE_CELLS = 100
+# A colour on fewer cells than this is a switch or an enemy rather than a wall or a floor.
+RARE_CELLS = 50
 # A colour on more cells than this is a floor or a wall, whose amount says nothing of a mode.
 SCARCE_CELLS = 400
 # These bound memory: imagined boards are forgotten first, and then the whole graph.
@@ -164,7 +162,6 @@ MAX_CLUSTERS, MAX_SPAN = 12, 47
 SPECK = 3
 # First weights. A shared colour has 1, and a shared outline says more, unless it is a block's.
 SHAPE_WEIGHT, TURNED_SHARE = 3.0, 0.3
-CLEAR_WEIGHT = 0.3
 RARE_WEIGHT = 0.2
 
 # --- Its routines ---

@@ -13,7 +13,6 @@ AIMS = {
     Relation.COLOUR: "bring the {0} that moves to the {0} that stays",
     Relation.SHAPE: "bring the {0} thing onto the {1} one of the same shape",
     Relation.RARE: "bring the {0} thing to the {1}",
-    Relation.CLEAR: "clear the {0} away",
 }
 
 

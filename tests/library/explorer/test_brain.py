@@ -57,13 +57,6 @@ def test_the_timer_is_blamed_for_its_deaths_and_then_forestalled():
     assert table.deaths < [move.action for move in table.moves].count(RESET)
 
 
-def test_deaths_on_one_board_are_blamed_on_the_action_however_alike_their_timing():
-    table = Table(Maze(LAVA))
-    for id_ in (4, 4, 0) * 5:
-        table.send(Action(id_))
-    assert "An attempt ends after a limited number of actions." not in claims(table)
-
-
 def test_a_board_that_hides_state_is_told_apart_by_the_way_there():
     class Slippery(Maze):
         """After a step down, ACTION4 goes two tiles."""

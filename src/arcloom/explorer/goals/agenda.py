@@ -7,7 +7,7 @@ from arcloom.explorer.dispositions import Dispositions
 from arcloom.explorer.goals.goal import Goal, Name, Relation
 from arcloom.explorer.goals.guesses import Guesser
 from arcloom.explorer.node import Node
-from arcloom.explorer.rules.motion import Effect
+from arcloom.explorer.rules.bodies import Moved
 from arcloom.explorer.scene import Scene
 from arcloom.explorer.thresholds import (
     BOARDS_COMPARED,
@@ -21,7 +21,6 @@ from arcloom.explorer.thresholds import (
     REACHED,
     REFUTED_SHARE,
 )
-from arcloom.vision.objects.things import Thing
 
 KINDRED = (Relation.COLOUR, Relation.SHAPE)
 
@@ -35,10 +34,7 @@ class Support(NamedTuple):
 
 class Agenda:
     def __init__(
-        self,
-        scene: Scene,
-        proven: dict[Name, Support],
-        dispositions: Dispositions,
+        self, scene: Scene, proven: dict[Name, Support], dispositions: Dispositions
     ) -> None:
         self._dispositions = dispositions
         self.proven = proven
@@ -51,9 +47,9 @@ class Agenda:
         self._patience = PATIENCE
         self._nearest = math.inf
 
-    def notice(self, effect: Effect, vanished: list[Thing]) -> None:
-        """Guess again if the step showed something new that can move or go."""
-        if not self._guesser.notice(effect, vanished):
+    def notice(self, moved: Moved) -> None:
+        """Guess again if the step showed something new that can move."""
+        if not sum(self._guesser.notice(was, now) for was, now in moved):
             return
         old, self.goals = {_identity(goal): goal for goal in self.goals}, []
         for goal in self._guesser.goals(self.proven):
@@ -121,4 +117,4 @@ class Agenda:
 
 def _identity(goal: Goal) -> object:
     """Equal for a goal and the same guess made again with more movers known."""
-    return goal.name, tuple(getattr(measure, "region", measure) for measure in goal.measures)
+    return goal.name, tuple(measure.region for measure in goal.measures)

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from arcloom.explorer.goals.measures import Measure
+from arcloom.explorer.goals.measures import Pull
 from arcloom.explorer.node import Node
 from arcloom.explorer.scene import Scene
 from arcloom.explorer.thresholds import DISTANCES, PULL, RECORD, WEARINESS
@@ -16,7 +16,6 @@ class Relation(Enum):
     COLOUR = auto()
     SHAPE = auto()
     RARE = auto()
-    CLEAR = auto()
 
 
 type Name = tuple[Relation, tuple[int, ...]]
@@ -27,7 +26,7 @@ class Goal:
     relation: Relation
     colours: tuple[int, ...]
     """With the relation, these name it across levels. Empty where no one colour is meant."""
-    measures: tuple[Measure, ...]
+    measures: tuple[Pull, ...]
     weight: float
     best: float = 1.0
     spent: int = 0

@@ -1,4 +1,4 @@
-"""The goals that a level's opening board suggests, given what has been seen to change on it."""
+"""The goals that a level's opening board suggests, given what has been seen to move on it."""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator
@@ -6,12 +6,10 @@ from functools import lru_cache
 
 from arcloom.arena.types import SIZE
 from arcloom.explorer.goals.goal import Goal, Name, Relation
-from arcloom.explorer.goals.measures import Clearing, Pull, distance
+from arcloom.explorer.goals.measures import Pull, distance
 from arcloom.explorer.rules.bodies import pivot_of
-from arcloom.explorer.rules.motion import Effect
 from arcloom.explorer.scene import Scene
 from arcloom.explorer.thresholds import (
-    CLEAR_WEIGHT,
     MAX_CLUSTERS,
     MAX_SPAN,
     RARE_WEIGHT,
@@ -33,13 +31,6 @@ class Guesser:
         self._shapes: dict[int, set[Cells]] = defaultdict(set)
         self._looks: set[Layers] = set()
         """Of the movers, and of each one's parts."""
-        self._cleared: set[int] = set()
-
-    def notice(self, effect: Effect, vanished: list[Thing]) -> bool:
-        """Returns whether there is more to guess from now."""
-        surprise = [self._notice_move(was, now) for was, now in effect.moved]
-        surprise += [self._notice_loss(thing, effect.after) for thing in vanished]
-        return any(surprise)
 
     def goals(self, proven: Container[Name]) -> Iterator[Goal]:
         homes = []
@@ -56,11 +47,9 @@ class Guesser:
             homes = [pull for pull in homes if min(like) / 2 <= sizes[pull] <= 2 * max(like)]
         if len(homes) > 1:
             yield Goal(Relation.COLOUR, (), tuple(homes), len(homes))
-        for colour in sorted(self._cleared):
-            clearing = Clearing(colour, self._opening[colour].bit_count())
-            yield Goal(Relation.CLEAR, (colour,), (clearing,), CLEAR_WEIGHT)
 
-    def _notice_move(self, was: Thing, now: Thing) -> bool:
+    def notice(self, was: Thing, now: Thing) -> bool:
+        """Take in a move, and say whether there is more to guess from now."""
         plain = len(was.colours) == 1
         if pivot_of(was, now) or (plain and was.look != now.look and was.cells & now.cells):
             return False  # It only turned.
@@ -79,19 +68,11 @@ class Guesser:
                     self._shapes[colour].add(was.look.cells)
         return surprise
 
-    def _notice_loss(self, thing: Thing, after: Scene) -> bool:
-        lost = self._opening[thing.colour].bit_count() - after[thing.colour].bit_count()
-        if thing.colour in self._cleared or not lost >= thing.size > SPECK:
-            return False
-        self._cleared.add(thing.colour)
-        return True
-
     def _homes(self, mover: int) -> list[Pull]:
         """To the still things of the mover's own colour, one pull for each size of them."""
         regions: dict[int, Cells] = defaultdict(int)
-        for cluster in (
-            self._still(mover) if self._opening[mover].bit_count() < TARGET_CELLS else ()
-        ):
+        rare = self._opening[mover].bit_count() < TARGET_CELLS
+        for cluster in self._still(mover) if rare else ():
             # One that looks just like a mover, or a part of one, is another mover.
             if cluster.bit_count() == 1 or ((mover, _cornered(cluster)),) not in self._looks:
                 regions[cluster.bit_count()] |= box_of(cluster).cells
@@ -118,11 +99,8 @@ class Guesser:
 
     def _still(self, colour: int) -> tuple[Cells, ...]:
         cells = self._opening[colour]
-        return (
-            _clusters(cells & ~self._moved.get(colour, 0))
-            if cells.bit_count() < SCENERY_CELLS
-            else ()
-        )
+        scenery = cells.bit_count() >= SCENERY_CELLS
+        return () if scenery else _clusters(cells & ~self._moved.get(colour, 0))
 
     def _pull(self, colour: int, region: Cells) -> Pull | None:
         """On what has moved, and on its twins that haven't yet."""

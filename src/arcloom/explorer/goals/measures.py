@@ -1,7 +1,4 @@
-"""How far a board is from a goal: 1 on the opening board, and 0 when the goal is reached.
-
-Each `gap` takes the board, and what the bodies on it hide.
-"""
+"""How far a board is from a goal: 1 on the opening board, and 0 when the goal is reached."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,20 +37,6 @@ class Pull:
         shown = (cells ^ self.marks) | (cells & self.marks & covered)
         lost = max(0, self.size - shown.bit_count())
         return min(MAX_GAP, (distance(cells, self.region) / self.reach + lost) / self.size)
-
-
-@dataclass(frozen=True, slots=True)
-class Clearing:
-    """No cell of one colour should be left."""
-
-    colour: int
-    size: int
-
-    def gap(self, scene: Scene, under: Layers) -> float:
-        return scene[self.colour].bit_count() / self.size
-
-
-type Measure = Pull | Clearing
 
 
 def distance(cells: Cells, region: Cells) -> int:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 from random import Random
 
@@ -33,8 +32,6 @@ class Rota:
         self._random = random
         self._walker = Walker()
         self._share = ROUTINE_SHARE
-        self._exit: int | None = None
-        """The colour that the last winning step was onto."""
         self._last: Percept | None = None
         self._moves: Iterator[Move] = iter(())
         self._chosen: Action | None = None
@@ -51,7 +48,6 @@ class Rota:
         ours, self._chosen = percept.step.action == self._chosen, None
         if percept.level_won:
             self.proven, self.won_at = self._routine if ours else None, percept.step.index
-            self._exit = self._walker.entered
             if self.proven:
                 self._share = ROUTINE_SHARE
             elif self._spent:
@@ -102,24 +98,13 @@ class Rota:
     def _next_routine(self) -> Routine:
         turn = self._tried.total()
         if self.proven and (turn < RETRIES or turn % RETRIES == 0):
-            again = self._adapted(self.proven, turn)
+            again = self.proven
             if again not in self._tried or again.shuffled or again == AT_RANDOM:
                 return again
         if turn >= DABBLE_TURNS * (self._tried[AT_RANDOM] + 0.5):
             return AT_RANDOM
         drawn = (self._draw(turn + n) for n in range(DRAWS))
         return min(filter(None, drawn), key=self._tried.__getitem__, default=AT_RANDOM)
-
-    def _adapted(self, routine: Routine, turn: int) -> Routine:
-        """After one try as it was, it takes in colours that are new, and then varies its order."""
-        if not (chores := list(routine.chores)):
-            return routine
-        if turn and (first := chores[0]).verb is not Verb.JOIN:
-            known = {chore.colour for chore in chores}
-            new = [colour for colour in self._hands.colours(first.verb) if colour not in known]
-            chores[:0] = [replace(first, colour=c) for c in new if self._random.random() < 0.5]
-        chores.sort(key=lambda chore: chore.colour == self._exit)
-        return replace(routine, chores=tuple(chores), shuffled=routine.shuffled or turn > 1)
 
     def _draw(self, turn: int) -> Routine | None:
         """Each verb is first tried once on every colour, the commonest first. Then all varies."""
@@ -133,15 +118,13 @@ class Rota:
             if verb.clicks or random.random() < 1 / 3:
                 del colours[random.randint(1, len(colours)) :]
             times = random.choice({Verb.CLICK: [1, 1, 1, 2, 3], Verb.USE: [1, HOLD]}.get(verb, [1]))
-        colours.sort(key=lambda colour: colour == self._exit)
         chores = [Chore(verb, colour, times) for colour in colours]
         if verb is Verb.CLICK:
             chores += [Chore(Verb.VISIT, colour) for colour in hands.colours(Verb.VISIT)]
         # Routines that would play alike must be equal, so that none is tried twice.
         several = varied and any(hands.counts(verb)[colour] > 1 for colour in colours)
-        in_turn = several and len(chores) > 1 and random.random() < 1 / 3
         shuffled = (several or verb is Verb.JOIN) and varied and random.random() < 1 / 3
-        return Routine(tuple(chores), in_turn, shuffled)
+        return Routine(tuple(chores), shuffled)
 
     def _verbs(self) -> list[Verb]:
         hands, verbs = self._hands, []

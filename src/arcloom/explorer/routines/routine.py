@@ -12,20 +12,10 @@ from arcloom.explorer.routines.places import Places, apart, cheapest, clickable,
 from arcloom.explorer.routines.walker import Walker
 from arcloom.explorer.rules.motion import ARROWS
 from arcloom.explorer.scene import Point
-from arcloom.explorer.thresholds import (
-    DABBLES,
-    LAPS,
-    MAX_ENDS,
-    MAX_MISSTEPS,
-    MAX_PLACES,
-    RIM,
-)
+from arcloom.explorer.thresholds import DABBLES, LAPS, MAX_ENDS, MAX_MISSTEPS, MAX_PLACES, RIM
 from arcloom.runtime.gate import Move
 from arcloom.vision.percept import Percept
 from arcloom.vision.pictures.palette import COLOUR_NAMES
-
-type Errands = Iterator[Iterator[Action]]
-"""The actions for one place after another."""
 
 
 class Verb(StrEnum):
@@ -55,13 +45,11 @@ class Routine:
     """With no chores, it is play at random."""
 
     chores: tuple[Chore, ...] = ()
-    in_turn: bool = False
-    """Whether the chores take turns place by place, as in fetching and delivering."""
     shuffled: bool = False
     """Whether places come in any order, and not the nearest first."""
 
     def __str__(self) -> str:
-        return (", and in turn " if self.in_turn else ", then ").join(map(str, self.chores))
+        return ", then ".join(map(str, self.chores))
 
 
 AT_RANDOM = Routine()
@@ -107,15 +95,9 @@ class Hands:
             return
         self._clicked = (0, 0)
         for _ in range(LAPS):
-            tasks = {chore: self._errands(chore, routine.shuffled) for chore in routine.chores}
-            while tasks:
-                for chore, errands in list(tasks.items()):
-                    for actions in errands:
-                        yield from (Move(a, why=f"Try a routine: {chore}.") for a in actions)
-                        if routine.in_turn:
-                            break
-                    else:
-                        del tasks[chore]
+            for chore in routine.chores:
+                for action in self._errands(chore, routine.shuffled):
+                    yield Move(action, why=f"Try a routine: {chore}.")
             if self.offers(INTERACT) and routine.chores[-1].verb.clicks:
                 yield Move(Action(INTERACT), why="Submit what the routine has done.")
 
@@ -140,7 +122,7 @@ class Hands:
             else:
                 yield from [Action(random.choice(keys))] * min(16, int(random.paretovariate(1)))
 
-    def _errands(self, chore: Chore, shuffled: bool) -> Errands:
+    def _errands(self, chore: Chore, shuffled: bool) -> Iterator[Action]:
         """For each place of the chore's colour, including those that take it later."""
         done: set[Point] = set()
         for _ in range(2 * MAX_PLACES):
@@ -155,9 +137,9 @@ class Hands:
                     self._path_from(place, places, shuffled) if chore.verb is Verb.JOIN else [place]
                 )
                 done.update(path or [place])
-                yield (Action(CLICK, *point) for point in path for _ in range(chore.times))
+                yield from (Action(CLICK, *point) for point in path for _ in range(chore.times))
             else:
-                yield self._visit(chore, targets, done)
+                yield from self._visit(chore, targets, done)
                 if self._walker.is_wall(chore.colour) and len(left) > MAX_ENDS + 1:
                     return  # One piece of a wall stands for the rest.
 

@@ -7,11 +7,7 @@ from arcloom.arena.types import SIZE
 from arcloom.explorer.routines.places import Places, Way, apart, cheapest, middle, plus, tiles
 from arcloom.explorer.rules.motion import ARROWS
 from arcloom.explorer.scene import Point, places_of
-from arcloom.explorer.thresholds import (
-    DEADLY_COST,
-    THING_COST,
-    WALL_COST,
-)
+from arcloom.explorer.thresholds import DEADLY_COST, THING_COST, WALL_COST
 from arcloom.vision.objects.cells import by_colour
 from arcloom.vision.objects.things import Thing
 from arcloom.vision.percept import Percept, changes_level
@@ -23,7 +19,7 @@ class Walker:
         """Where it is, or is reckoned to be."""
         self.stride = 0
         """0 until it has been seen to move on this level."""
-        self.entered: int | None = None
+        self._entered: int | None = None
         """The colour that the last action should have taken it onto."""
         self._headings: dict[int, dict[int, Counter[Point]]] = defaultdict(dict)
         """By the colour of what moved, and by key."""
@@ -70,7 +66,7 @@ class Walker:
     def learn(self, last: Percept, percept: Percept, *, timed_out: bool) -> None:
         key = percept.step.action.id if percept.step.action else 0
         step = self.steps(last).get(key) if self.body else None
-        self.entered = self.places(last).get(plus(self.place, step)) if step else None
+        self._entered = self.places(last).get(plus(self.place, step)) if step else None
         if changes_level(last.step, percept.step):
             self.body, self.stride = None, 0
             for of_level in (self._strides, self._bumps, self._falls):
@@ -79,8 +75,8 @@ class Walker:
             self._bumps.clear()
             self.body = self.body and self._find(percept)
         elif percept.died:
-            if self.entered is not None and not timed_out:
-                self._kills[self.entered] += 1
+            if self._entered is not None and not timed_out:
+                self._kills[self._entered] += 1
                 self._falls[self.place, key] += 1
         else:
             if self.body:
@@ -111,16 +107,16 @@ class Walker:
     def _follow(self, key: int, step: Point, percept: Percept) -> None:
         assert self.body
         was, place, ahead = self.body, self.place, self.body.moved(*step)
-        walled = self.entered is None or self.is_wall(self.entered)
+        walled = self._entered is None or self.is_wall(self._entered)
         seen = next((body for body in (ahead, was) if _shows(percept, body)), None)
         seen = seen or self._find(percept)
         self.body = seen or (was if walled else ahead)
-        if self.entered is None:
+        if self._entered is None:
             return
         if self.body == was:
             self._bumps[place, key] += 1
-        if self.entered != was.colour:
-            self._passes[self.entered] += -1 if self.body == was else 1
+        if self._entered != was.colour:
+            self._passes[self._entered] += -1 if self.body == was else 1
 
     def _watch(self, key: int, percept: Percept) -> None:
         """The body is of the colour that goes the most ways, each by a key of its own."""

@@ -20,12 +20,11 @@ OPPOSITE = {1: 2, 2: 1, 3: 4, 4: 3}
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    """What one step did. `under` is what the bodies hid before it."""
+    """What one step did."""
 
     step: int
     before: Scene
     after: Scene
-    under: Layers
     moved: Moved
 
 
@@ -78,7 +77,7 @@ class Motion:
         kept = []
         for colour, cells in under:
             bare = cells & left
-            if bare and colour not in self.terrain.eaten:
+            if bare:
                 lifted.append((colour, bare))
             if bare != cells:
                 kept.append((colour, cells ^ bare))
@@ -103,7 +102,6 @@ class Motion:
                 continue
             if not strides or way_of(was, now) != (0, 0):
                 self._confirm(control, build, was, now, effect)
-        self.terrain.uncover(effect.moved, effect.under, effect.after)
 
     def _stride(self, shift: Shift, body: Thing, scene: Scene) -> Stride:
         look = shift.look_after(body.look)
@@ -156,12 +154,7 @@ class Motion:
         encounter = encounter_of(was, now, effect.before)
         self.version += self.terrain.note(encounter, effect.step, passed=True)
         self.version += len(shift.turns) - turns
-        if (
-            isinstance(control, int)
-            and control in ARROWS
-            and shift.held == 1
-            and (shift.dx or shift.dy)
-        ):
+        if isinstance(control, int) and control in ARROWS and shift.held == 1 and any(move[1:]):
             self._guess_other_arrows(control, shift)
 
     def _guess_other_arrows(self, key: int, shift: Shift) -> None:

@@ -1,4 +1,4 @@
-"""Hypotheses about the ground: which colours stop a body, and which vanish under it."""
+"""Hypotheses about the ground: which colours stop a body."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,7 +31,6 @@ class Terrain:
         self.passages: dict[Encounter, Passage] = {}
         self.walls: dict[tuple[int, int], Passage] = {}
         """By mover and colour, where that colour alone can have stopped it."""
-        self.eaten: set[int] = set()
         self._floors: set[tuple[int, int]] = set()
 
     def passes(self, encounter: Encounter) -> bool | None:
@@ -56,15 +55,6 @@ class Terrain:
             if len(suspects := self._untested(encounter)) == 1:
                 self.walls.setdefault(suspects[0], passage)
         return verdict != self.passes(encounter)
-
-    def uncover(self, moved: Moved, under: Layers, after: Scene) -> None:
-        """Note which of the colours that were `under` the bodies are gone now that they left."""
-        left = union(was.cells & ~now.cells for was, now in moved)
-        for colour, cells in under:
-            if cells & left & after[colour]:
-                self.eaten.discard(colour)
-            elif cells & left:
-                self.eaten.add(colour)
 
     def _untested(self, encounter: Encounter) -> list[tuple[int, int]]:
         pairs = [(encounter.mover, colour) for colour in encounter.ahead]

@@ -4,7 +4,6 @@ from arcloom.arena.types import RESET
 from arcloom.explorer.node import Node
 from arcloom.explorer.search.best import Allowed, Route
 from arcloom.explorer.search.graph import BoardGraph
-from arcloom.explorer.thresholds import CLOCKED_DEATHS
 from arcloom.vision.percept import Percept
 
 UNLIMITED = 1_000_000
@@ -19,20 +18,12 @@ class Timer:
         self.life = UNLIMITED
         self.step = 0
         """The step that showed `life`."""
-        self._longest = 0
-        self._last_boards: set[int] = set()
-        """The keys of the boards on which the longest attempts died."""
 
     def ran_out(self, last: Percept, percept: Percept) -> bool:
         """Whether the timer, and not the action, caused this death or the loss of a life."""
         left = steps_left(last)
-        if self.spent > self._longest:
-            self._longest, self._last_boards = self.spent, set()
         if percept.died:
-            if self.spent == self._longest and left == UNLIMITED:
-                self._last_boards.add(last.key)
-            clocked = self.spent == self._longest and len(self._last_boards) >= CLOCKED_DEATHS
-            expired = left <= 1 or steps_left(percept) <= 0 or clocked
+            expired = left <= 1 or steps_left(percept) <= 0
         else:
             expired = left <= 0 and refill_of(percept) > 0
         if expired:

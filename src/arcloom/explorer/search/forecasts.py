@@ -10,7 +10,6 @@ from arcloom.explorer.rules.bodies import Body
 from arcloom.explorer.rules.motion import Effect, Motion
 from arcloom.explorer.rules.repaints import Repaints
 from arcloom.explorer.rules.shift import Stride
-from arcloom.explorer.rules.terrain import EDGE
 from arcloom.explorer.scene import Point, Scene, cells_under, difference, painted
 from arcloom.explorer.search.clicks import action_of, clicks_on, prior_of, switches_on
 from arcloom.explorer.search.graph import BoardGraph
@@ -113,13 +112,7 @@ class Forecaster:
         noop = effect.before == effect.after
         foreseen = candidate.after is not None and candidate.after.scene == effect.after
         held = foreseen or (not noop and candidate.moved_as_forecast(effect.after))
-        if (
-            candidate.trusted
-            and held
-            and (foreseen or candidate.differs_only_at_bodies(effect.after))
-        ):
-            surprise = 0
-        if candidate.only_turned(effect.before, effect.after):
+        if candidate.trusted and foreseen:
             surprise = 0
         for tally in candidate.tallies:
             tally.tries += 1
@@ -185,7 +178,7 @@ class Forecaster:
         if not strides:
             return []
         candidate.strides, lead = strides, strides[0]
-        if going := self._judge_strides(candidate, node.scene):
+        if going := self._judge_strides(candidate):
             self._imagine(candidate, node, going, graph)
         if record:
             return [record, (candidate.control, lead.encounter)]
@@ -196,19 +189,15 @@ class Forecaster:
             situations.append((lead.encounter, near))
         return situations
 
-    def _judge_strides(self, candidate: Candidate, scene: Scene) -> list[Stride]:
+    def _judge_strides(self, candidate: Candidate) -> list[Stride]:
         """Set the candidate's prior and trust, and return the strides that are worth imagining."""
         lead = candidate.strides[0]
         going = [stride for stride in candidate.strides if stride.passes is not False]
         if lead.passes is False:
             bumps = self.tallies[lead.encounter]
             if not going or 2 * bumps.noops >= bumps.tries:
-                # A rare colour that stops a body may be a door, which opens some day.
-                door = any(
-                    c != EDGE and scene[c].bit_count() < RARE_CELLS for c in lead.encounter.ahead
-                )
-                candidate.prior = TRUSTED_PRIOR if door else WALL_PRIOR
-                return [lead] if door else []
+                candidate.prior = WALL_PRIOR
+                return []
         passes, shift = going[0].passes, going[0].shift
         # One click that moved something may have been the second half of a selection.
         shown = shift.held > 1 or not candidate.thing
@@ -268,7 +257,7 @@ def _surroundings(stride: Stride, scene: Scene) -> Layers:
     return tuple(
         (colour, near << (SIZE + 1) * reach >> corner)
         for colour, plane in enumerate(scene)
-        if (near := plane & window) and plane.bit_count() < RARE_CELLS // 2
+        if (near := plane & window) and plane.bit_count() < RARE_CELLS
     )
 
 
