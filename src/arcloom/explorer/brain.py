@@ -189,8 +189,7 @@ class Explorer:
         moved = [] if percept.scroll else bodies_moved(percept.events)
         effect = Effect(percept.step.index, node.scene, scene, moved)
         self.witness.note(self.forecaster.control_of(action, self._clicked(action)), effect)
-        if edge is None:
-            self._learn_first_try(action, percept, effect)
+        roughly = edge is None and self._learn_first_try(action, percept, effect)
         under = hidden_by(moved, node.scene, node.under)
         self.node = self.graph.visit(scene, percept, node, under)
         if edge and edge.to and edge.to.scene != scene:
@@ -198,9 +197,10 @@ class Explorer:
         node.record(action, Edge(self.node, refill_of(percept)))
         if self._plan and self._plan[0][0] == action:
             self.agenda.visit(self.node)  # What others play says nothing against a goal.
-        self._follow(action)
+        self._follow(action, roughly=roughly)
 
-    def _learn_first_try(self, action: Action, percept: Percept, effect: Effect) -> None:
+    def _learn_first_try(self, action: Action, percept: Percept, effect: Effect) -> bool:
+        """Returns whether the lead body went where it was forecast to."""
         candidate, noop = self._candidate(action), effect.before == effect.after
         if self._aim and len(self._plan) == 1 and self._plan[0][0] == action:
             self._aim.count_detour(candidate)
@@ -218,6 +218,7 @@ class Explorer:
             self.node.version = -1  # Draw another sample of its clicks.
         if Idea.GOALS not in self._without and not percept.scroll:
             self.agenda.notice(effect.moved)
+        return not noop and candidate.moved_as_forecast(effect.after)
 
     def _surprise(self, percept: Percept, effect: Effect) -> float:
         if not self.graph.has_seen(effect.after):
@@ -245,10 +246,16 @@ class Explorer:
             endings.append(scene_of(percept.solved, self.graph.hidden))
         self.agenda.explain_win(endings, self.graph.seen, percept.step.index)
 
-    def _follow(self, action: Action) -> None:
-        """Drop the plan unless the step went as it foresaw."""
-        if not self._plan or self._plan.popleft() != (action, self.node):
+    def _follow(self, action: Action, *, roughly: bool = False) -> None:
+        """Drop the plan unless the step went as it foresaw, or roughly so and it can go on."""
+        planned, expected = self._plan.popleft() if self._plan else (None, None)
+        goes_on = roughly and expected is not None and not self._is_futile(self._plan[0][0])
+        if planned != action or not (expected is self.node or goes_on):
             self._plan.clear()
+
+    def _is_futile(self, action: Action) -> bool:
+        edge = self.node.edges.get(action)
+        return edge.to in (None, self.node) if edge else self._candidate(action).deadly
 
     def _candidate(self, action: Action) -> Candidate:
         """`action` on the current board, with an up-to-date forecast."""

@@ -182,6 +182,9 @@ class Forecaster:
             self._imagine(candidate, node, going, graph)
         if record:
             return [record, (candidate.control, lead.encounter)]
+        for other in going[1:]:
+            if cells_under(other.end) & cells_under(going[0].end):  # The ground is not to blame.
+                return [("collision", lead.body.colour, other.body.colour)]
         situations: list[Hashable] = [lead.encounter]
         if len(met := _encounters(strides)) > 1:
             situations.append(met)
