@@ -99,6 +99,8 @@ class Explorer:
             if move and is_allowed(move.action):
                 self._plan.clear()
                 return move
+        if (key := self.forecaster.key_to_test(self.node)) and is_allowed(key):
+            return Move(key, why=f"Test what {key} does while the board looks like this.")
         if not self._plan or not is_allowed(self._plan[0][0]):
             goal = self.agenda.review()
             found = self._search.best(starts, goal, allowed)

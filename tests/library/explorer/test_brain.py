@@ -125,6 +125,28 @@ def test_it_plays_on_when_its_graph_is_full(monkeypatch):
     assert len(table.moves) == 100 and len(table.brain.graph.seen) <= 12
 
 
+def test_an_idle_key_is_tried_again_as_soon_as_something_lights_up():
+    class Lever(Maze):
+        """A lamp lights while `@` is on the lever, and ACTION5 then wins."""
+
+        available, lever = (1, 2, 3, 4, 5), (2, 1)
+
+        def act(self, action):
+            if action.id != 5:
+                return super().act(action)
+            return "won" if self.at == self.lever else None
+
+        def draw(self):
+            board = super().draw()
+            board[50:53, 50:53] = 12 if self.at == self.lever else 5
+            return board
+
+    table = Table(Lever(SHUT_IN))
+    for id_ in (5, 4, 5, 4, 5, 2):
+        table.send(Action(id_))
+    assert table.play(1).won
+
+
 class Spinner:
     """The keys move a large L, and ACTION5 turns it about one corner of its box."""
 

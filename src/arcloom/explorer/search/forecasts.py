@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 from random import Random
 
-from arcloom.arena.types import CLICK, SIZE, Action
+from arcloom.arena.types import CLICK, INTERACT, SIZE, Action
 from arcloom.explorer.node import Candidate, Node, Tally
 from arcloom.explorer.rules.bodies import Body
 from arcloom.explorer.rules.motion import Effect, Motion
@@ -79,6 +79,23 @@ class Forecaster:
         node.version = self.version
         node.bounds.clear()
         node.link()
+
+    def key_to_test(self, node: Node) -> Action | None:
+        """A key with no known use, if something is newly lit; or ACTION5, before a first plan.
+
+        Trying it here costs one action, and coming back for it would cost many.
+        """
+        shifts = self.motion.shifts
+        for key in self.offered:
+            if key == CLICK or shifts.get(key) or action_of(key) in node.edges:
+                continue
+            tally = self.tallies[key]
+            first = key == INTERACT and not tally.tries and any(shifts.values())
+            lit = node.mode and not self.tallies[key, node.mode].tries
+            idle = 2 * tally.noops >= tally.tries
+            if (first or lit) and idle and not self.repaints.match(key, FIXED, node.scene):
+                return action_of(key)
+        return None
 
     def find_bodies(self, node: Node) -> list[Body]:
         """An imagined board keeps the bodies that its forecast moved there."""
