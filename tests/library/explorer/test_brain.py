@@ -1,5 +1,6 @@
 import re
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from arcloom.explorer.brain import Idea
 from arcloom.explorer.goals.measures import Pull, distance
 from arcloom.explorer.hypotheses import hypotheses, untried
 from arcloom.explorer.hypotheses import table as told
+from arcloom.explorer.search.best import Search
 from arcloom.vision.objects.cells import EVERYWHERE, Box
 from tests.library.explorer.worlds import STEPS, Maze, Panels, Table
 
@@ -42,6 +44,21 @@ def test_a_later_level_is_planned_with_the_rules_and_goal_of_the_first():
     assert forgetting.level_actions[1] > 2 * remembering.level_actions[1]
     aim = "One way to win may be to bring the blue thing onto the green one of the same shape."
     assert aim in claims(remembering)
+
+
+def test_a_plan_goes_on_while_only_the_scenery_defies_its_forecasts():
+    class Lit(Maze):
+        def draw(self):
+            board = super().draw()
+            board[50:53, 30:33] = (2, 3, 6, 7, 10, 13, 15)[(self.at[0] + 3 * self.at[1]) % 7]
+            return board
+
+    table = Table(Lit(ROOM, ROOM), without=[Idea.ROUTINES])
+    while len(table.level_actions) < 2:
+        table.play(1)
+    with patch.object(Search, "best", autospec=True, side_effect=Search.best) as search:
+        assert table.play(14).won
+    assert search.call_count <= 3
 
 
 def test_what_killed_is_avoided_everywhere():
