@@ -31,7 +31,8 @@ if not supports_tool_calling(processor):  # SmolLM2's own template has no place 
 trainer = SFTTrainer(
     model=args.model,
     processing_class=processor,
-    train_dataset=load_dataset(args.data, "sft", split="train"),
+    # The cache of `datasets` doesn't notice when you edit or filter the rows.
+    train_dataset=load_dataset(args.data, "sft", split="train", download_mode="force_redownload"),
     peft_config=LoraConfig(r=args.lora, target_modules="all-linear") if args.lora else None,
     args=SFTConfig(
         output_dir=args.out,
