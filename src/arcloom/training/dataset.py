@@ -107,7 +107,7 @@ def write_dataset(
             else:
                 (folder / "preferences.jsonl").unlink(missing_ok=True)
                 warn("No preference pairs: no branch beat another that had the same limits.")
-        card.write_text(f"{_card(columns)}{stamp}\n", encoding="utf-8")
+        card.write_text(f"{_card(folder, columns)}{stamp}\n", encoding="utf-8")
     return [folder / f"{name}.jsonl" for name in columns]
 
 
@@ -191,11 +191,15 @@ def _write(path: Path, rows: Iterable[SftRow | PreferenceRow], warn: Warn) -> li
     return [{"name": n, **COLUMN_TYPES.get(kind, {"dtype": "int64"})} for n, kind in kinds.items()]
 
 
-def _card(columns: dict[str, list[Json]]) -> str:
+def _card(folder: Path, columns: dict[str, list[Json]]) -> str:
     """Its header is YAML, of which JSON is a form."""
     configs = [
         {"config_name": n, "data_files": f"{n}.jsonl", "default": n == "sft"} for n in columns
     ]
+    for config in configs:
+        # `datasets` knows its cached copy by this header, and would serve an earlier export's rows.
+        with (folder / str(config["data_files"])).open("rb") as rows:
+            config["description"] = f"sha256 {hashlib.file_digest(rows, 'sha256').hexdigest()}"
     types = [{"config_name": name, "features": features} for name, features in columns.items()]
     header = json.dumps({"configs": configs, "dataset_info": types}, indent=1)
     return f"---\n{header}\n---\n\nConversations from games played in arcloom.\n"

@@ -182,6 +182,21 @@ def test_hugging_face_datasets_loads_it(runs, tmp_path, monkeypatch):
     assert load_from_disk("moved")["train"][0]["images"][0].width
 
 
+@pytest.mark.slow
+def test_datasets_never_serves_an_earlier_export_from_its_cache(runs, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path / "hf"))
+    from datasets import load_dataset
+
+    counts = []
+    for flags in ((), ("--min-levels", "1")):
+        shutil.rmtree("recordings", ignore_errors=True)
+        path = Path(command("runs", "export", *runs, "--format", "sft", *flags).out.split()[0])
+        loaded = load_dataset(str(path.parent), "sft", split="train", cache_dir="cache")
+        counts.append((len(loaded), len(rows(path))))
+    assert counts[0][0] == counts[0][1] > counts[1][0] == counts[1][1]
+
+
 @pytest.mark.parametrize(
     ("run", "length"), [("release_1/runs/planned", 4_300), ("release_2/home/runs/judged", 5_200)]
 )
