@@ -28,11 +28,12 @@ processor = AutoProcessor.from_pretrained(args.model)
 if not supports_tool_calling(processor):  # SmolLM2's own template has no place for tools.
     processor.chat_template = qwen2_5_chat_template
 
+# The cache of `datasets` doesn't notice when you edit or filter the rows.
+afresh = {"download_mode": "force_redownload", "verification_mode": "no_checks"}
 trainer = SFTTrainer(
     model=args.model,
     processing_class=processor,
-    # The cache of `datasets` doesn't notice when you edit or filter the rows.
-    train_dataset=load_dataset(args.data, "sft", split="train", download_mode="force_redownload"),
+    train_dataset=load_dataset(args.data, "sft", split="train", **afresh),
     peft_config=LoraConfig(r=args.lora, target_modules="all-linear") if args.lora else None,
     args=SFTConfig(
         output_dir=args.out,
