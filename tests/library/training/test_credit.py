@@ -19,13 +19,13 @@ def me(state, runtime):
 def test_the_explorers_work_is_not_credited_to_a_player_that_raised():
     graph = edited("explorer", edits.Replace(name="explore", node=me))
     [game] = arcloom.play(
-        "keys", graph=graph, max_actions=40, name="mine", fallback="explorer"
+        "keys", graph=graph, max_actions=80, name="mine", fallback="explorer"
     ).games
-    assert game.actions_by == {"me": 3, "explorer": 37} and game.levels_by == {"explorer": 1}
+    assert game.actions_by == {"me": 3, "explorer": 77} and game.levels_by == {"explorer": 1}
     arcloom.play("keys", max_actions=3, name="other")
     compared = command("runs", "compare", "other", "mine").out
     for text in (command("runs", "show", "mine").out, compared.partition("\n\n")[0]):
-        assert "me 3, explorer 37" in text and "Fallback to the explorer at step 3" in text
+        assert "me 3, explorer 77" in text and "Fallback to the explorer at step 3" in text
         assert "out of ideas" in text
 
 

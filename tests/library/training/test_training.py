@@ -61,7 +61,7 @@ def test_plays_are_filtered_by_levels_and_efficiency(runs):
 
 def test_a_level_that_the_fallback_won_earns_the_model_nothing():
     with model_server(in_order(act(KEYS[0]))) as model:
-        result = arcloom.play("keys", max_actions=40, fallback="explorer", **model.settings)
+        result = arcloom.play("keys", max_actions=80, fallback="explorer", **model.settings)
     assert result.games[0].levels_completed
     [row] = rows(command("runs", "export", "--format", "sft").out.strip())
     assert (row["rewards"], row["levels_won"]) == ([0], 0)
