@@ -25,8 +25,9 @@ for run in (Run.open(Path(folder)) for folder in sys.argv[1:]):
         for message in messages
         if message.speaker in ("human", "tool")
     )
+    score = "unknown" if game.score is None else f"{game.score:.1f}"
     print(
-        f"{game.game_id}: {game.levels_completed}/{game.win_levels} levels, score {game.score:.1f},"
+        f"{game.game_id}: {game.levels_completed}/{game.win_levels} levels, score {score},"
         f" {game.actions} actions, {calls.total()} calls ({calls.total() / game.actions:.2f} an"
         f" action), {tokens:,} observation tokens; {dict(calls.most_common())}"
     )
