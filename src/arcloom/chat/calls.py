@@ -12,7 +12,6 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage, convert_to_messages
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
-from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
 from arcloom.arena.errors import ArenaError
@@ -90,6 +89,9 @@ def _run(context: Context, call: ToolCall, state: Mapping[str, Any]) -> Answer:
 def _through_tool_node(
     context: Context, tool: BaseTool, call: ToolCall, state: Mapping[str, Any]
 ) -> Answer:
+    # A run with no tools needn't wait for this import.
+    from langgraph.prebuilt import ToolNode
+
     nodes, id_ = context.part(_tool_nodes), call["id"] or "call"
     if tool.name not in nodes or nodes[tool.name].tools_by_name[tool.name] is not tool:
         nodes[tool.name] = ToolNode([tool])
@@ -116,5 +118,5 @@ def _through_tool_node(
     return Answer(call, message.text, pictures, message.status == "error", commands=tuple(commands))
 
 
-def _tool_nodes(_: Context) -> dict[str, ToolNode]:
+def _tool_nodes(_: Context) -> dict[str, Any]:
     return {}
