@@ -75,7 +75,7 @@ class Game:
     def press(self, step=None):
         """A move back and forth, which wins nothing."""
         last = self.log.records(self.log.last())[0]
-        move = "RESET" if last.state == "GAME_OVER" else f"ACTION{3 + last.index % 2}"
+        move = "RESET" if last.state == "GAME_OVER" else f"ACTION{1 + last.index % 4}"
         self.seat.press({"action": move}, step)
 
     def graph(self):

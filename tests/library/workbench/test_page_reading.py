@@ -82,7 +82,7 @@ def test_files_open_however_they_come_or_say_why_not(demo, visit):
 
 
 def test_a_run_page_sorts_explains_and_outlives_a_damaged_log(home, visit):
-    result = arcloom.swarm(["keys", "tile", "trek"], name="three", max_actions=40, workers=1)
+    result = arcloom.swarm(["keys", "tile", "trek"], name="three", max_actions=80, workers=1)
     (home / "runs/three/trek-0/log.db").write_bytes(b"Not a database. " * 100)
     page = visit("/runs/three")
     rows = page.locator("tr[tabindex]")

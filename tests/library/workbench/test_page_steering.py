@@ -75,7 +75,7 @@ def test_the_page_says_paused_only_while_nothing_is_played(visit):
         page.get_by_label("Advice").fill("Go left.")
         page.keyboard.press("Escape")
         expect(page.get_by_role("dialog")).to_have_count(0)
-        page.keyboard.press("h")
+        button(page, "Hint").first.click()
         expect(page.get_by_label("Advice")).to_have_value("Go left.")
         button(page, "Send").click()
         toast(page, "reads no advice")
