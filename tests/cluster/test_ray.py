@@ -61,6 +61,14 @@ def test_the_arms_of_a_sweep_share_the_actors_and_keep_their_own_servers(cluster
 
 
 def test_a_lost_node_costs_no_action_and_sends_none_twice(cluster, home):
+    # Ray spreads workers only as it sees fit, so the node that goes may have had none.
+    assert any(loses_a_worker_and_nothing_else(cluster, home, f"lossy{n}") for n in range(4))
+    logs = b"".join(path.read_bytes() for path in cluster.logs.rglob("logs/*.*") if path.is_file())
+    assert logs
+    assert not [key for key in KEYS.values() if key.encode() in logs]
+
+
+def loses_a_worker_and_nothing_else(cluster, home, name):
     doomed = cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1")
     with (
         arc_server(FOLDER) as url,
@@ -68,7 +76,7 @@ def test_a_lost_node_costs_no_action_and_sends_none_twice(cluster, home):
         model_server(wandering(batch=2), latency=0.1) as model,
         ThreadPoolExecutor() as threads,
     ):
-        options = {"name": "lossy", "api": proxy.url, "max_actions": 40, "model_slots": 2}
+        options = {"name": name, "api": proxy.url, "max_actions": 40, "model_slots": 2}
         playing = threads.submit(swarm, ray=cluster.address, **options, **model.settings, **KEYS)
 
         def all_have_begun():
@@ -77,7 +85,7 @@ def test_a_lost_node_costs_no_action_and_sends_none_twice(cluster, home):
         wait_until(lambda: playing.done() or all_have_begun())
         cluster.remove_node(doomed, allow_graceful=False)
         result = playing.result()
-    run = find_run(home, "lossy")
+    run = find_run(home, name)
     assert [(game.status, game.actions) for game in result.games] == [("out_of_actions", 40)] * 3
     assert audit(run, proxy) == counted_on(run.record.scorecard)
     notices = []
@@ -85,10 +93,7 @@ def test_a_lost_node_costs_no_action_and_sends_none_twice(cluster, home):
         with run.log(play) as log:
             notices += [logged.event.text for logged in log.events(Notice)]
             assert all(record.known for record in log.records())
-    assert any("worker died" in text for text in notices)
-    logs = b"".join(path.read_bytes() for path in cluster.logs.rglob("logs/*.*") if path.is_file())
-    assert logs
-    assert not [key for key in KEYS.values() if key.encode() in logs]
+    return any("worker died" in text for text in notices)
 
 
 def test_letters_reach_a_game_and_one_cap_covers_all(cluster, home):
